@@ -1,0 +1,1 @@
+"""Times cauce beside its peers."""

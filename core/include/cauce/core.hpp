@@ -1,0 +1,18 @@
+/// All of the core module: tables, tasks, the contract, pipelines and the model file.
+#pragma once
+
+#include <cauce/core/archive.hpp>
+#include <cauce/core/categories.hpp>
+#include <cauce/core/conformance.hpp>
+#include <cauce/core/dense.hpp>
+#include <cauce/core/error.hpp>
+#include <cauce/core/files.hpp>
+#include <cauce/core/matrix.hpp>
+#include <cauce/core/observer.hpp>
+#include <cauce/core/parallel.hpp>
+#include <cauce/core/pipeline.hpp>
+#include <cauce/core/progress_bar.hpp>
+#include <cauce/core/random.hpp>
+#include <cauce/core/registry.hpp>
+#include <cauce/core/sha256.hpp>
+#include <cauce/core/version.hpp>

@@ -1,0 +1,130 @@
+#include <cauce/core/error.hpp>
+#include <cauce/core/model.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "input_checks.hpp"
+#include "model_state.hpp"
+#include "non_finite.hpp"
+
+namespace cauce {
+namespace {
+
+Table checked_input(const detail::ModelState& state, const Table& table) {
+  Table conformed = state.signature.inputs.conform(table);
+  require_cells(conformed, state.traits, state.name);
+  return conformed;
+}
+
+Table transformed(const detail::ModelState& state, const Table& input) {
+  std::optional<Table> output = state.learned->transform(input);
+  if (!output)
+    throw OptionError{"{} is a {}, so it has no transform", state.name, to_string(state.signature.kind)};
+  if (output->rows() != input.rows()) {
+    throw DataError{"{} turned {} rows into {}; a step must keep them", state.name, input.rows(),
+                    output->rows()};
+  }
+  return *std::move(output);
+}
+
+void require_finite(const Array<double>& outputs, std::size_t rows, std::string_view step_name) {
+  if (const auto [nans, infinities] = count_non_finite(std::span{outputs}); nans + infinities == 0) return;
+  const auto* first = std::ranges::find_if(outputs, [](double output) { return !std::isfinite(output); });
+  throw DataError{"{} gave {} for row index {}; its values are too large to compute with", step_name, *first,
+                  (first - outputs.begin()) % rows};
+}
+
+}  // namespace
+
+std::string_view to_string(Kind kind) {
+  constexpr std::array names{"transformer", "classifier", "regressor"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+Model detail::make_model(ModelState state) {
+  if (state.signature.kind == Kind::transformer) {
+    state.outputs = Schema::of(transformed(state, state.signature.inputs.empty_table()));
+  }
+  return Model{std::make_shared<const ModelState>(std::move(state))};
+}
+
+const std::string& Model::name() const { return state_->name; }
+
+const std::vector<Setting>& Model::options() const { return state_->options; }
+
+const Signature& Model::signature() const { return state_->signature; }
+
+const Schema& Model::output_schema() const { return state_->outputs; }
+
+Table Model::transform(const Table& table) const {
+  return transformed(*state_, checked_input(*state_, table));
+}
+
+Array<double> Model::outputs(const Table& table) const {
+  std::optional<Array<double>> outputs;
+  if (kind() != Kind::transformer) outputs = state_->learned->predict(checked_input(*state_, table));
+  if (!outputs) throw OptionError{"{} is a transformer, so it cannot predict", name()};
+  if (const std::size_t expected = table.rows() * signature().output_count(); outputs->size() != expected) {
+    throw DataError{"{} gave {} outputs for {} rows; expected {}", name(), outputs->size(), table.rows(),
+                    expected};
+  }
+  require_finite(*outputs, table.rows(), name());
+  return *std::move(outputs);
+}
+
+Column Model::decide(const Array<double>& outputs) const {
+  if (kind() != Kind::classifier) return Column::of_numbers(outputs);
+  const std::size_t rows = outputs.size() / classes().size();
+  Rows likeliest(rows);
+  for (std::size_t label = 1; label < classes().size(); ++label) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const bool is_likelier = outputs[label * rows + row] > outputs[likeliest[row] * rows + row];
+      likeliest[row] = is_likelier ? label : likeliest[row];
+    }
+  }
+  return classes().values().take(likeliest);
+}
+
+Table Model::probabilities(const Array<double>& outputs) const {
+  if (kind() != Kind::classifier)
+    throw OptionError{"{} is a {}, so it has no probabilities", name(), to_string(kind())};
+  const std::size_t rows = outputs.size() / classes().size();
+  std::vector<NamedColumn> columns;
+  for (const std::string& label : classes().names().levels()) {
+    columns.push_back({label, Column::of_numbers(outputs.slice(columns.size() * rows, rows))});
+  }
+  return Table{std::move(columns)};
+}
+
+Table Model::statistics() const { return state_->learned->statistics(signature()); }
+
+std::span<const FittedPart> Model::parts() const { return state_->learned->parts(); }
+
+const Model& Model::part(std::string_view path) const {
+  const std::string_view first = path.substr(0, path.find('.'));
+  Names names;
+  for (const auto& [part_name, model] : parts()) {
+    if (part_name == first) return first == path ? model : model.part(path.substr(first.size() + 1));
+    names.push_back(part_name);
+  }
+  throw OptionError{"{} has no part '{}'{}", name(), first, suggestion(first, names)};
+}
+
+const void* Model::learned_as(const std::type_info& type, std::string_view step_name) const {
+  if (const void* learned = state_->learned->as(type)) return learned;
+  throw OptionError{"the model is a fitted {}; expected {}", name(), step_name};
+}
+
+void Model::save(const std::filesystem::path& path) const {
+  ArchiveWriter archive;
+  archive.put_model(*this);
+  archive.save(path, "model");
+}
+
+Model Model::load(const std::filesystem::path& path, const Registry& registry) {
+  return ArchiveReader::open(path, "model", registry).model();
+}
+
+}  // namespace cauce

@@ -1,0 +1,11 @@
+// Each family of steps lists its own members for builtin_steps().
+#pragma once
+
+#include <cauce/core/registry.hpp>
+
+namespace cauce {
+
+Registry with_trees(const Registry& registry);
+Registry with_fitted_networks(const Registry& registry);
+
+}  // namespace cauce

@@ -1,0 +1,33 @@
+// A task's rows as splitters see them: by class, by group, or in order of time.
+#pragma once
+
+#include <cauce/core/task.hpp>
+
+namespace cauce {
+
+/// For each class in sorted order, its rows.
+std::vector<Rows> rows_by_class(const Task& task);
+
+/// The group column, with its levels sorted. Throws DataError if the task has no group.
+Column groups_of(const Task& task);
+
+/// The rows from earliest to latest. Without a time role, that is their own order.
+class Timeline {
+ public:
+  explicit Timeline(const Task& task);
+
+  /// The last place, at or before `place`, where the time changes.
+  std::size_t cut_before(std::size_t place) const;
+  /// The first such place at or after `place`.
+  std::size_t cut_after(std::size_t place) const;
+  /// The rows between two places.
+  Rows between(std::size_t begin, std::size_t end) const {
+    return {order_.begin() + begin, order_.begin() + end};
+  }
+
+ private:
+  Rows order_;
+  Rows cuts_;  // Includes both ends.
+};
+
+}  // namespace cauce

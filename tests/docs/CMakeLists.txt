@@ -1,0 +1,38 @@
+# Compiles the C++ in the README and in docs/, as one file a page.
+#
+# A block fenced as `cpp global` stands at namespace scope. The other `cpp` blocks are statements: each sees the
+# variables of those before it, and may reuse their names.
+
+function(extract_code page output)
+  file(READ ${page} rest)
+  set(globals "")
+  set(statements "")
+  set(closing "")
+  while(rest MATCHES "\n```cpp( global)?\n(.*)$")
+    set(is_global "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+    string(FIND "${rest}" "```" length)
+    string(SUBSTRING "${rest}" 0 ${length} block)
+    string(REGEX MATCHALL "#include [^\n]*\n" includes "${block}")
+    string(REGEX REPLACE "#include [^\n]*\n" "" block "${block}")
+    string(PREPEND globals ${includes})
+    if(is_global)
+      string(APPEND globals "${block}")
+    else()
+      string(APPEND statements "{\n${block}")
+      string(APPEND closing "}")
+    endif()
+  endwhile()
+  file(WRITE ${output}.new "namespace cauce {}\nusing namespace cauce;\n${globals}\nvoid page() {\n${statements}${closing}}\n")
+  file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  extract_code(${page} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_library(docs_${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(docs_${name} PRIVATE cauce::nn cauce::io)
+  target_compile_options(docs_${name} PRIVATE -O0 -Wall -Wextra -Wno-unused)
+endforeach()
