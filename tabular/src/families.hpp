@@ -6,6 +6,8 @@
 namespace cauce {
 
 Registry with_trees(const Registry& registry);
+Registry with_neighbors(const Registry& registry);
+Registry with_svm(const Registry& registry);
 Registry with_fitted_networks(const Registry& registry);
 
 }  // namespace cauce

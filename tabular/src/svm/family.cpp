@@ -1,0 +1,7 @@
+#include "families.hpp"
+
+namespace cauce {
+
+Registry with_svm(const Registry& registry) { return registry; }
+
+}  // namespace cauce
