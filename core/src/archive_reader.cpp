@@ -56,7 +56,8 @@ Roles roles_in(const ArchiveReader& archive, Kind kind) {
           .time = archive.get<std::string>("time"),
           .ids = archive.get<Names>("ids"),
           .positive = archive.get<std::string>("positive"),
-          .problem = kind == Kind::classifier ? Problem::classification : Problem::regression};
+          .problem = kind == Kind::classifier ? Problem::classification : Problem::regression,
+          .na_is_class = archive.get<bool>("na_is_class")};
 }
 
 Signature signature_in(const ArchiveReader& archive) {

@@ -33,6 +33,7 @@ void put_roles(ArchiveWriter archive, const Roles& roles) {
   archive.put("time", roles.time);
   archive.put("ids", roles.ids);
   archive.put("positive", roles.positive);
+  archive.put("na_is_class", roles.na_is_class);
 }
 
 }  // namespace

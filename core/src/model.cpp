@@ -12,12 +12,6 @@
 namespace cauce {
 namespace {
 
-Table checked_input(const detail::ModelState& state, const Table& table) {
-  Table conformed = state.signature.inputs.conform(table);
-  require_cells(conformed, state.traits, state.name);
-  return conformed;
-}
-
 Table transformed(const detail::ModelState& state, const Table& input) {
   std::optional<Table> output = state.learned->transform(input);
   if (!output)
@@ -34,6 +28,12 @@ void require_finite(const Array<double>& outputs, std::size_t rows, std::string_
   const auto* first = std::ranges::find_if(outputs, [](double output) { return !std::isfinite(output); });
   throw DataError{"{} gave {} for row index {}; its values are too large to compute with", step_name, *first,
                   (first - outputs.begin()) % rows};
+}
+
+void require_classifier(const Model& model) {
+  if (model.kind() == Kind::classifier) return;
+  throw OptionError{"{} is a {}, so it has no classes or probabilities", model.name(),
+                    to_string(model.kind())};
 }
 
 }  // namespace
@@ -58,13 +58,25 @@ const Signature& Model::signature() const { return state_->signature; }
 
 const Schema& Model::output_schema() const { return state_->outputs; }
 
-Table Model::transform(const Table& table) const {
-  return transformed(*state_, checked_input(*state_, table));
+Table Model::checked(const Table& table) const {
+  Table conformed = input_schema().conform(table);
+  require_cells(conformed, state_->traits, name());
+  return conformed;
+}
+
+Table Model::transform(const Table& table) const { return transformed(*state_, checked(table)); }
+
+Table Model::inverse_transform(const Table& table) const {
+  std::optional<Table> inputs;
+  if (kind() == Kind::transformer)
+    inputs = state_->learned->inverse_transform(output_schema().conform(table), signature());
+  if (!inputs) throw OptionError{"{} has no inverse", name()};
+  return *std::move(inputs);
 }
 
 Array<double> Model::outputs(const Table& table) const {
   std::optional<Array<double>> outputs;
-  if (kind() != Kind::transformer) outputs = state_->learned->predict(checked_input(*state_, table));
+  if (kind() != Kind::transformer) outputs = state_->learned->predict(checked(table));
   if (!outputs) throw OptionError{"{} is a transformer, so it cannot predict", name()};
   if (const std::size_t expected = table.rows() * signature().output_count(); outputs->size() != expected) {
     throw DataError{"{} gave {} outputs for {} rows; expected {}", name(), outputs->size(), table.rows(),
@@ -74,8 +86,9 @@ Array<double> Model::outputs(const Table& table) const {
   return *std::move(outputs);
 }
 
-Column Model::decide(const Array<double>& outputs) const {
-  if (kind() != Kind::classifier) return Column::of_numbers(outputs);
+Rows Model::choose(const Array<double>& outputs) const {
+  require_classifier(*this);
+  if (std::optional<Rows> chosen = state_->learned->choose(outputs)) return *std::move(chosen);
   const std::size_t rows = outputs.size() / classes().size();
   Rows likeliest(rows);
   for (std::size_t label = 1; label < classes().size(); ++label) {
@@ -84,12 +97,15 @@ Column Model::decide(const Array<double>& outputs) const {
       likeliest[row] = is_likelier ? label : likeliest[row];
     }
   }
-  return classes().values().take(likeliest);
+  return likeliest;
+}
+
+Column Model::decide(const Array<double>& outputs) const {
+  return kind() == Kind::classifier ? classes().values().take(choose(outputs)) : Column::of_numbers(outputs);
 }
 
 Table Model::probabilities(const Array<double>& outputs) const {
-  if (kind() != Kind::classifier)
-    throw OptionError{"{} is a {}, so it has no probabilities", name(), to_string(kind())};
+  require_classifier(*this);
   const std::size_t rows = outputs.size() / classes().size();
   std::vector<NamedColumn> columns;
   for (const std::string& label : classes().names().levels()) {

@@ -1,5 +1,7 @@
 #include <cauce/core/pipeline.hpp>
 
+#include <ranges>
+
 namespace cauce {
 namespace {
 
@@ -56,6 +58,11 @@ std::pair<Pipeline::Learned, Table> Pipeline::learn_transform(const Task& task) 
 
 Table Pipeline::Learned::transform(const Table& table) const {
   return parts.back().model.transform(through_all_but_last(parts, table));
+}
+
+Table Pipeline::Learned::inverse_transform(Table table, const Signature& /*signature*/) const {
+  for (const FittedPart& part : std::views::reverse(parts)) table = part.model.inverse_transform(table);
+  return table;
 }
 
 Array<double> Pipeline::Learned::predict(const Table& table) const {

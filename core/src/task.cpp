@@ -82,6 +82,19 @@ std::string settled_positive(const Labels& labels, const Roles& roles) {
   return roles.positive;
 }
 
+void refuse_doubtful_labels(const Labels& labels, const std::string& target) {
+  for (const std::string& name : labels.classes.names().levels()) {
+    const std::string word = ascii_lower(name);
+    if (word != "na" && word != "n/a" && word != "#n/a" && word != "nan" && word != "null" && word != "?")
+      continue;
+    throw DataError{
+        "the target '{0}' has the label '{1}', which may be a class or a missing label; if it is a class, "
+        "set the "
+        "option 'na_is_class', and otherwise drop those rows",
+        target, name};
+  }
+}
+
 Labels labels_of(const Column& target, std::string_view name) {
   if (target.type() == ColumnType::number) {
     for (const double value : target.numbers()) {
@@ -116,15 +129,17 @@ Classes::Classes(Column values) : values_{std::move(values)} {
 }
 
 struct Task::State {
-  State(Roles given_roles, Table given_columns, Array<std::size_t> given_rows)
+  State(Roles given_roles, Table given_columns, Array<std::size_t> given_rows, Classes given_classes = {})
       : roles{std::move(given_roles)},
         columns{std::move(given_columns)},
         source_rows{std::move(given_rows)},
+        source_classes{std::move(given_classes)},
         weights{roles.weight.empty() ? Array<double>{} : columns[roles.weight].numbers()} {}
 
   Roles roles;
   Table columns;
   Array<std::size_t> source_rows;
+  Classes source_classes;
   Array<double> weights;
   mutable std::mutex labels_mutex;
   mutable std::optional<Labels> labels;
@@ -151,7 +166,9 @@ Task::Task(const Table& table, Roles roles) : features_{table.drop(roles.columns
   if (settled.problem == Problem::regression) {
     require_numeric(table, settled.target, "target");
   } else {
+    if (!settled.na_is_class) refuse_doubtful_labels(labels(), settled.target);
     settled.positive = settled_positive(labels(), settled);
+    state->source_classes = labels().classes;
   }
 }
 
@@ -176,6 +193,8 @@ const Labels& Task::labels() const {
   return *state_->labels;
 }
 
+const Classes& Task::source_classes() const { return state_->source_classes; }
+
 const Array<double>& Task::weights() const { return state_->weights; }
 
 const Array<std::size_t>& Task::source_rows() const { return state_->source_rows; }
@@ -183,8 +202,8 @@ const Array<std::size_t>& Task::source_rows() const { return state_->source_rows
 Task Task::take(std::span<const std::size_t> rows) const {
   Table features = features_.take(rows);
   Table columns = role_columns().take(rows);
-  return {std::move(features),
-          std::make_shared<State>(roles(), std::move(columns), gather(source_rows(), rows))};
+  return {std::move(features), std::make_shared<State>(roles(), std::move(columns),
+                                                       gather(source_rows(), rows), source_classes())};
 }
 
 Task Task::with_features(Table features) const {
@@ -198,9 +217,14 @@ Task concat(const Task& top, const Task& bottom) {
   if (top.roles() != bottom.roles()) throw DataError{"cannot join tasks whose roles differ"};
   Rows source_rows{top.source_rows().begin(), top.source_rows().end()};
   source_rows.insert(source_rows.end(), bottom.source_rows().begin(), bottom.source_rows().end());
-  return {concat(top.features(), bottom.features()),
-          std::make_shared<Task::State>(top.roles(), concat(top.role_columns(), bottom.role_columns()),
-                                        std::move(source_rows))};
+  Table columns = concat(top.role_columns(), bottom.role_columns());
+  const Column classes = top.source_classes().values();
+  Classes source_classes;
+  if (classes.size() > 0)
+    source_classes = labels_of(concat(classes, bottom.source_classes().values()), "").classes;
+  return {
+      concat(top.features(), bottom.features()),
+      std::make_shared<Task::State>(top.roles(), std::move(columns), std::move(source_rows), source_classes)};
 }
 
 }  // namespace cauce

@@ -96,7 +96,7 @@ double ConfusionMatrix::operator()(std::string_view truth, std::string_view pred
 
 Table ConfusionMatrix::table() const {
   const std::span<const std::string> names = labels.levels();
-  std::vector<NamedColumn> columns{{"truth", Column::of_texts({names.begin(), names.end()})}};
+  std::vector<NamedColumn> columns{{"truth", Column::of_names(names)}};
   for (std::size_t predicted = 0; predicted < names.size(); ++predicted) {
     std::vector<double> cells(names.size());
     for (std::size_t truth = 0; truth < names.size(); ++truth)

@@ -55,7 +55,11 @@ Evaluation evaluate(const Model& model, const Task& task) {
 Evaluation evaluate(const Model& model, const Table& table) {
   const Roles& fitted = model.signature().roles;
   const std::string weight = table.find(fitted.weight) != nullptr ? fitted.weight : "";
-  return evaluate(model, Task{table, {.target = fitted.target, .weight = weight, .problem = fitted.problem}});
+  return evaluate(model, Task{table,
+                              {.target = fitted.target,
+                               .weight = weight,
+                               .problem = fitted.problem,
+                               .na_is_class = fitted.na_is_class}});
 }
 
 std::string format_as(const Evaluation& evaluation) {

@@ -60,6 +60,10 @@ class Column {
   static Column of_codes(Array<Code> codes, Dictionary levels);
   /// A category column, where `std::nullopt` is a missing cell.
   static Column of_texts(const std::vector<std::optional<std::string>>& texts);
+  /// A category column with these texts, none of them missing.
+  static Column of_names(std::span<const std::string> names) {
+    return of_texts({names.begin(), names.end()});
+  }
   /// A one-hot column with one feature for each level.
   static Column of_one_hot(Array<Code> codes, Dictionary levels);
   /// A column of any type whose cells are all missing.

@@ -31,8 +31,12 @@ concept Predicts = requires(const L& learned, const Table& table) {
 
 /// What a step learns: immutable, and able to transform or predict, save and load.
 ///
-/// Its input is already checked against the step's traits and conformed to its input schema. Two members are
-/// optional: `Table statistics(const Signature&) const`, and a vector of FittedPart named `parts`.
+/// Its input is already checked against the step's traits and conformed to its input schema. These members
+/// are optional:
+/// - `Table statistics(const Signature&) const` shows what it learned.
+/// - `Table inverse_transform(const Table&, const Signature&) const` undoes `transform`.
+/// - `Rows choose(const Array<double>& outputs) const` picks each row's class, if that is not the likeliest.
+/// - `parts`, a vector of FittedPart, holds the fitted steps that it is made of.
 template <class L>
 concept LearnedType =
     (Transforms<L> || Predicts<L>) && requires(const L& learned, ArchiveWriter& writer,
@@ -66,7 +70,9 @@ class AnyLearned {
   virtual ~AnyLearned() = default;
   virtual const void* as(const std::type_info& type) const = 0;
   virtual std::optional<Table> transform(const Table& table) const = 0;
+  virtual std::optional<Table> inverse_transform(const Table& table, const Signature& signature) const = 0;
   virtual std::optional<Array<double>> predict(const Table& table) const = 0;
+  virtual std::optional<Rows> choose(const Array<double>& outputs) const = 0;
   virtual Table statistics(const Signature& signature) const = 0;
   virtual std::span<const FittedPart> parts() const = 0;
   virtual void save(ArchiveWriter& archive) const = 0;
@@ -88,8 +94,21 @@ class LearnedHolder final : public AnyLearned {
     return std::nullopt;
   }
 
+  std::optional<Table> inverse_transform([[maybe_unused]] const Table& table,
+                                         [[maybe_unused]] const Signature& signature) const override {
+    if constexpr (requires { learned_.inverse_transform(table, signature); }) {
+      return learned_.inverse_transform(table, signature);
+    }
+    return std::nullopt;
+  }
+
   std::optional<Array<double>> predict([[maybe_unused]] const Table& table) const override {
     if constexpr (Predicts<L>) return learned_.predict(table);
+    return std::nullopt;
+  }
+
+  std::optional<Rows> choose([[maybe_unused]] const Array<double>& outputs) const override {
+    if constexpr (requires { learned_.choose(outputs); }) return learned_.choose(outputs);
     return std::nullopt;
   }
 

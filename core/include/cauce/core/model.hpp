@@ -57,18 +57,25 @@ class Model {
   /// A classifier's classes.
   const Classes& classes() const { return signature().classes; }
 
+  /// The columns it reads, checked and conformed as its other methods do before they compute.
+  Table checked(const Table& table) const;
   /// The transformed rows.
   Table transform(const Table& table) const;
   /// The same task with its features transformed.
   Task transform(const Task& task) const { return task.with_features(transform(task.features())); }
-  /// For each row, a regressor's number, or a classifier's likeliest label in the target's own type.
+  /// The rows that `transform` would turn into these. Throws OptionError if the step has no inverse.
+  Table inverse_transform(const Table& table) const;
+  /// For each row, a regressor's number, or a classifier's label in the target's own type.
   Column predict(const Table& table) const { return decide(outputs(table)); }
   /// A classifier's probabilities: one column for each class, named by its label.
   Table predict_proba(const Table& table) const { return probabilities(outputs(table)); }
 
   /// An estimator's raw outputs: all rows of the first class, then all of the second, and so on.
   Array<double> outputs(const Table& table) const;
-  /// The predictions that follow from `outputs`. Of equally likely classes, the first wins.
+  /// For each row, the position of the class that a classifier picks: unless the step has a rule of its own,
+  /// the likeliest, and of equals the first.
+  Rows choose(const Array<double>& outputs) const;
+  /// The predictions that follow from `outputs`.
   Column decide(const Array<double>& outputs) const;
   /// A classifier's `outputs` as the table that `predict_proba` gives.
   Table probabilities(const Array<double>& outputs) const;

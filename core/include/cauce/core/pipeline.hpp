@@ -24,7 +24,9 @@ struct Pipeline {
     std::vector<FittedPart> parts;
 
     Table transform(const Table& table) const;
+    Table inverse_transform(Table table, const Signature& signature) const;
     Array<double> predict(const Table& table) const;
+    Rows choose(const Array<double>& outputs) const { return parts.back().model.choose(outputs); }
     void save(ArchiveWriter& archive) const { archive.put_parts(parts); }
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

@@ -27,6 +27,7 @@ struct Roles {
   Names ids = {};                        ///< Columns that identify a row in the output.
   std::string positive = {};             ///< Of two classes: by default 1, true or yes, or else the rarer.
   Problem problem = Problem::automatic;  ///< What the target asks for.
+  bool na_is_class = false;              ///< Whether a label such as "NA" is a class. If not, it is refused.
 
   /// The columns that have a role, each once.
   Names columns() const;
@@ -80,6 +81,9 @@ class Task {
   const Column& target() const;
   /// The target as classes. Throws DataError if it has fractions, which are no labels.
   const Labels& labels() const;
+  /// The classes of the first task, which these rows were taken from. None if it was not one of
+  /// classification.
+  const Classes& source_classes() const;
   /// The rows' weights; empty if the task has none, and then each row counts once.
   const Array<double>& weights() const;
   /// For each row, its position in the table that the first task was made from.
