@@ -24,7 +24,7 @@ if(CAUCE_WITH_TORCH)
   add_subdirectory(nn)
 endif()
 
-if(CAUCE_BUILD_TESTS)
+if(CAUCE_BUILD_TESTS AND CAUCE_WITH_ARROW) # The tests read their tables with it.
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)

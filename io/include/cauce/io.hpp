@@ -1,0 +1,5 @@
+/// Reading and writing tables.
+#pragma once
+
+#include <cauce/core.hpp>
+#include <cauce/io/csv.hpp>

@@ -1,0 +1,13 @@
+// The ways that people write a date.
+#pragma once
+
+#include <cauce/io/csv.hpp>
+
+namespace cauce {
+
+/// The microseconds since 1970, in UTC, of a date with an optional time and offset: 2025-03-04T10:30:00Z,
+/// 4/3/2025 10:30 pm, 4 Mar 25, March 4, 2025. `order` matters only where both day and month are in digits
+/// and come before the year.
+std::optional<std::int64_t> spelled_date(std::string_view cell, DateOrder order);
+
+}  // namespace cauce
