@@ -1,1 +1,1 @@
-cauce_add_tests(tabular cauce::tabular)
+cauce_add_tests(tabular cauce::tabular cauce::io)

@@ -1,0 +1,12 @@
+/// Preprocessing, classic estimators, metrics and splits. It needs neither LibTorch nor Arrow.
+#pragma once
+
+#include <cauce/core.hpp>
+#include <cauce/tabular/builtin_steps.hpp>
+#include <cauce/tabular/column_transformer.hpp>
+#include <cauce/tabular/dummy.hpp>
+#include <cauce/tabular/encoders.hpp>
+#include <cauce/tabular/evaluate.hpp>
+#include <cauce/tabular/folds.hpp>
+#include <cauce/tabular/imputer.hpp>
+#include <cauce/tabular/scalers.hpp>

@@ -1,0 +1,59 @@
+/// Steps that turn categories into numbers. They take the values of a numeric column as categories too.
+///
+///     OneHotEncoder{.min_frequency = 10}
+#pragma once
+
+#include <cauce/core/step.hpp>
+
+namespace cauce {
+
+/// What an encoder does with a level that it did not see in training.
+enum class Unknown {
+  warn,   ///< Gives the encoder's neutral value, and names the level in a warning.
+  error,  ///< Throws DataError, naming the column and the level.
+};
+
+/// Which level a OneHotEncoder leaves without a feature.
+enum class DropLevel {
+  none,       ///< No level.
+  first,      ///< Each column's first.
+  if_binary,  ///< The first of a column with two.
+};
+
+/// Gives each level a 0/1 feature, `<column>_<level>`. If training had missing cells, they are the level
+/// `nan`. An unknown level gives all zeros. The output stays as codes, so many levels cost no more memory
+/// than few.
+struct OneHotEncoder {
+  CAUCE_STEP(OneHotEncoder);
+
+  Unknown handle_unknown = Unknown::warn;  ///< What a new level does.
+  double min_frequency = 0;                ///< Levels with fewer rows share the feature `infrequent`.
+  std::optional<std::size_t> max_categories =
+      {};                            ///< The most features a column; the rarest levels share one.
+  DropLevel drop = DropLevel::none;  ///< Which level gets no feature.
+
+  /// One column's features.
+  struct Encoding {
+    Dictionary known;     ///< The levels seen in training, sorted.
+    Dictionary features;  ///< The levels of the output.
+    Array<Code> slots;  ///< The feature of a missing cell, then of each known level; `missing_code` for none.
+  };
+
+  /// The features of each column.
+  struct Learned {
+    std::vector<Encoding> encodings;
+    Unknown handle_unknown = Unknown::warn;
+
+    Table transform(const Table& table) const;
+    Table inverse_transform(const Table& table, const Signature& signature) const;
+    Table statistics(const Signature& signature) const;
+    void save(ArchiveWriter& archive) const;
+    static Learned load(const ArchiveReader& archive, const Signature& signature);
+  };
+
+  static Traits traits() { return {.takes_missing = true, .takes_categories = true}; }
+  void declare(Options& options);
+  Learned learn(const Task& task) const;
+};
+
+}  // namespace cauce
