@@ -1,0 +1,8 @@
+/// Datasets, samplers, the loader, sequences, images and augmentation.
+#pragma once
+
+#include <cauce/core.hpp>
+#include <cauce/data/data_loader.hpp>
+#include <cauce/data/table_dataset.hpp>
+#include <cauce/data/tensor_dataset.hpp>
+#include <cauce/data/tensors.hpp>

@@ -1,0 +1,22 @@
+// Copies of scattered memory, which wait on cache misses unless they ask for it ahead.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace cauce {
+
+/// Copies the listed rows of `source`, each of `row_bytes`, one after another to `out`.
+void copy_rows(const std::byte* source, std::size_t row_bytes, std::span<const std::size_t> rows,
+               std::byte* out);
+
+/// Asks for the start of a block that is about to be read. The processor's own prefetcher finds the rest.
+inline void prefetch_block(const void* start, std::size_t bytes) {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t most = 16 * line;
+  for (std::size_t offset = 0; offset < bytes && offset < most; offset += line) {
+    __builtin_prefetch(static_cast<const std::byte*>(start) + offset);
+  }
+}
+
+}  // namespace cauce
