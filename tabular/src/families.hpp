@@ -6,6 +6,7 @@
 namespace cauce {
 
 Registry with_preprocessing(const Registry& registry);
+Registry with_linear_models(const Registry& registry);
 Registry with_trees(const Registry& registry);
 Registry with_neighbors(const Registry& registry);
 Registry with_svm(const Registry& registry);

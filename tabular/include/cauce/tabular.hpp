@@ -9,4 +9,5 @@
 #include <cauce/tabular/evaluate.hpp>
 #include <cauce/tabular/folds.hpp>
 #include <cauce/tabular/imputer.hpp>
+#include <cauce/tabular/linear.hpp>
 #include <cauce/tabular/scalers.hpp>
