@@ -4,10 +4,13 @@
 #include <cauce/core.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
 #include <cauce/tabular/column_transformer.hpp>
+#include <cauce/tabular/derived_features.hpp>
+#include <cauce/tabular/distributions.hpp>
 #include <cauce/tabular/dummy.hpp>
 #include <cauce/tabular/encoders.hpp>
 #include <cauce/tabular/evaluate.hpp>
 #include <cauce/tabular/folds.hpp>
 #include <cauce/tabular/imputer.hpp>
 #include <cauce/tabular/linear.hpp>
+#include <cauce/tabular/reduction.hpp>
 #include <cauce/tabular/scalers.hpp>

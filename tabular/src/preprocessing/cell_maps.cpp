@@ -1,7 +1,5 @@
 #include "cell_maps.hpp"
 
-#include <cmath>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "preprocessing/cell_maps.cpp"
 #include <hwy/foreach_target.h>
@@ -25,6 +23,50 @@ Column rescale_lanes(const Column& column, double center, double scale, double s
   });
 }
 
+using Indices = hn::RebindToSigned<Doubles>;
+
+/// For each lane, how many of the edges pass `is_before`, by a binary search with no branch.
+template <class IsBefore>
+HWY_INLINE hn::Vec<Indices> count_before(std::span<const double> edges, IsBefore is_before) {
+  const Indices di;
+  auto count = hn::Zero(di);
+  for (std::size_t left = edges.size(); left > 0; left /= 2) {
+    const auto further = hn::Add(count, hn::Set(di, (left + 1) / 2));
+    const auto edge = hn::GatherIndex(Doubles{}, edges.data(), hn::Sub(further, hn::Set(di, 1)));
+    count = hn::IfThenElse(hn::RebindMask(di, is_before(edge)), further, count);
+  }
+  return count;
+}
+
+Column edge_lanes(const Column& column, std::span<const double> edges) {
+  return map_lanes(column, [=](auto cells) HWY_ATTR {
+    const auto count = count_before(edges, [&](auto edge) HWY_ATTR { return hn::Le(edge, cells); });
+    return hn::IfThenElse(hn::IsNaN(cells), cells, hn::ConvertTo(Doubles{}, count));
+  });
+}
+
+Column rank_lanes(const Column& column, std::span<const double> quantiles) {
+  const std::span<const double> inner = quantiles.subspan(1, quantiles.size() - 2);
+  // Where a run of equal quantiles starts, for each of them, spares a second search.
+  std::vector<double> run_starts(quantiles.size());
+  for (std::size_t i = 1; i < quantiles.size(); ++i)
+    run_starts[i] = quantiles[i] == quantiles[i - 1] ? run_starts[i - 1] : i;
+  return map_lanes(column, [&](auto cells) HWY_ATTR {
+    const Doubles d;
+    const auto below = count_before(inner, [&](auto edge) HWY_ATTR { return hn::Le(edge, cells); });
+    const auto low = hn::GatherIndex(d, quantiles.data(), below);
+    const auto high = hn::GatherIndex(d, quantiles.data() + 1, below);
+    const auto place = hn::ConvertTo(d, below);
+    const auto between = hn::Add(place, hn::Div(hn::Sub(cells, low), hn::Sub(high, low)));
+    const auto amid_run =
+        hn::Mul(hn::Add(place, hn::GatherIndex(d, run_starts.data(), below)), hn::Set(d, 0.5));
+    auto rank =
+        hn::Div(hn::IfThenElse(hn::Eq(cells, low), amid_run, between), hn::Set(d, quantiles.size() - 1));
+    rank = hn::IfThenElse(hn::Ge(cells, hn::Set(d, quantiles.back())), hn::Set(d, 1), rank);
+    return hn::IfThenZeroElse(hn::Le(cells, hn::Set(d, quantiles.front())), rank);
+  });
+}
+
 /// The compiler vectorises these loops for each target.
 Column flag_lanes(const Column& column) {
   Buffer<float> flags{column.size()};
@@ -44,12 +86,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cauce {
 
+HWY_EXPORT(edge_lanes);
+HWY_EXPORT(rank_lanes);
 HWY_EXPORT(fill_lanes);
 HWY_EXPORT(flag_lanes);
 HWY_EXPORT(rescale_lanes);
 
 Column with_missing_filled(const Column& column, double fill) {
   return HWY_DYNAMIC_DISPATCH(fill_lanes)(column, fill);
+}
+
+Column edges_reached(const Column& column, std::span<const double> edges) {
+  return HWY_DYNAMIC_DISPATCH(edge_lanes)(column, edges);
+}
+
+Column interpolated_ranks(const Column& column, std::span<const double> quantiles) {
+  return HWY_DYNAMIC_DISPATCH(rank_lanes)(column, quantiles);
 }
 
 Column missing_flags(const Column& column) { return HWY_DYNAMIC_DISPATCH(flag_lanes)(column); }

@@ -25,4 +25,7 @@ Moments moments_of(const Column& column, std::span<const double> weights);
 std::vector<double> quantiles_of(const Column& column, std::span<const double> weights,
                                  const std::vector<double>& shares);
 
+/// `count` shares from 0 to 1, evenly spaced. There are at least two.
+std::vector<double> even_shares(std::size_t count);
+
 }  // namespace cauce

@@ -8,6 +8,11 @@
 namespace cauce {
 namespace {
 
+/// A place that is a whole number but for rounding must give that very value, or ties would break at random.
+double snapped(double place) {
+  return std::abs(place - std::round(place)) <= 0x1p-50 * place ? std::round(place) : place;
+}
+
 std::vector<double> plain_quantiles(const Column& column, const std::vector<double>& shares) {
   const Buffer<double> present{column.size()};
   std::size_t count = 0;
@@ -20,7 +25,7 @@ std::vector<double> plain_quantiles(const Column& column, const std::vector<doub
   if (sorts) hwy::VQSort(present.data(), count, hwy::SortAscending{});
   std::vector<double> quantiles;
   for (const double share : shares) {
-    const double place = share * (count - 1);
+    const double place = snapped(share * (count - 1));
     const auto below = static_cast<std::size_t>(place);
     if (!sorts) hwy::VQSelect(present.data(), count, below, hwy::SortAscending{});
     double next = present[std::min(below + 1, count - 1)];
@@ -48,7 +53,7 @@ std::vector<double> weighted_quantiles(const Column& column, std::span<const dou
 
   std::vector<double> quantiles;
   for (const double share : shares) {
-    const double start = share * (line.back().end - unit);
+    const double start = snapped(share * (line.back().end - unit));
     const auto first = std::ranges::upper_bound(line.begin(), line.end() - 1, start, {}, &Stretch::end);
     const double spill = std::clamp((start + unit - first->end) / unit, 0.0, 1.0);
     quantiles.push_back(first + 1 == line.end() ? first->value
@@ -63,6 +68,12 @@ std::vector<double> quantiles_of(const Column& column, std::span<const double> w
                                  const std::vector<double>& shares) {
   if (column.missing_count() == column.size()) return std::vector<double>(shares.size());
   return weights.empty() ? plain_quantiles(column, shares) : weighted_quantiles(column, weights, shares);
+}
+
+std::vector<double> even_shares(std::size_t count) {
+  std::vector<double> shares(count);
+  for (std::size_t i = 0; i < count; ++i) shares[i] = static_cast<double>(i) / (count - 1);
+  return shares;
 }
 
 }  // namespace cauce

@@ -137,4 +137,29 @@ std::vector<Fold> TimeSeriesSplit::split(const Task& task) const {
   return folds;
 }
 
+void InnerFolds::declare(Options& options) {
+  options.add("cv", n_splits, at_least(2), "The number of inner folds");
+  options.add("seed", seed, "Seeds the inner folds");
+  declare_split_by(options, "split_by", by);
+}
+
+std::vector<Fold> InnerFolds::split(const Task& task) const {
+  const SplitBy rule = settled(by, task.roles());
+  std::size_t most = task.rows();
+  if (rule == SplitBy::group) most = groups_of(task).levels().size();
+  if (rule == SplitBy::time) most = task.rows() - 1;
+  const std::size_t count = std::min(n_splits, most);
+  if (count < 2) return {};
+  switch (rule) {
+    case SplitBy::classes:
+      return StratifiedKFold{count, true, seed}.split(task);
+    case SplitBy::group:
+      return GroupKFold{count, true, seed}.split(task);
+    case SplitBy::time:
+      return TimeSeriesSplit{count}.split(task);
+    default:
+      return KFold{count, true, seed}.split(task);
+  }
+}
+
 }  // namespace cauce

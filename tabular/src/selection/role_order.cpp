@@ -47,4 +47,20 @@ std::size_t Timeline::cut_before(std::size_t place) const {
 
 std::size_t Timeline::cut_after(std::size_t place) const { return *std::ranges::lower_bound(cuts_, place); }
 
+SplitBy settled(SplitBy by, const Roles& roles) {
+  if (by != SplitBy::roles) return by;
+  if (!roles.group.empty() && !roles.time.empty()) {
+    throw OptionError{"the task has both a group, '{}', and a time, '{}'; say which one the split goes by",
+                      roles.group, roles.time};
+  }
+  if (!roles.group.empty()) return SplitBy::group;
+  if (!roles.time.empty()) return SplitBy::time;
+  return roles.problem == Problem::classification ? SplitBy::classes : SplitBy::chance;
+}
+
+void declare_split_by(Options& options, std::string name, SplitBy& member) {
+  options.add(std::move(name), member, {"roles", "chance", "classes", "group", "time"},
+              "What a split respects");
+}
+
 }  // namespace cauce

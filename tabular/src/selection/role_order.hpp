@@ -1,9 +1,14 @@
 // A task's rows as splitters see them: by class, by group, or in order of time.
 #pragma once
 
-#include <cauce/core/task.hpp>
+#include <cauce/tabular/split.hpp>
 
 namespace cauce {
+
+/// `by`, or what the roles ask for if it leaves that to them.
+SplitBy settled(SplitBy by, const Roles& roles);
+
+void declare_split_by(Options& options, std::string name, SplitBy& member);
 
 /// For each class in sorted order, its rows.
 std::vector<Rows> rows_by_class(const Task& task);

@@ -95,28 +95,18 @@ Fold by_time(const Task& task, const SplitOptions& options) {
   return {timeline.between(0, cut), timeline.between(cut, task.rows())};
 }
 
-SplitBy what_roles_ask_for(const Roles& roles) {
-  if (!roles.group.empty() && !roles.time.empty()) {
-    throw OptionError{"the task has both a group, '{}', and a time, '{}'; say which one the split goes by",
-                      roles.group, roles.time};
-  }
-  if (!roles.group.empty()) return SplitBy::group;
-  if (!roles.time.empty()) return SplitBy::time;
-  return roles.problem == Problem::classification ? SplitBy::classes : SplitBy::chance;
-}
-
 }  // namespace
 
 void SplitOptions::declare(Options& options) {
   options.add("test_size", test_size, above(0).below(1), "The share of test rows");
   options.add("seed", seed, "Seeds the shuffle");
-  options.add("by", by, {"roles", "chance", "classes", "group", "time"}, "What the split respects");
+  declare_split_by(options, "by", by);
 }
 
 Fold split_rows(const Task& task, const SplitOptions& options) {
   validate_options("train_test_split", options);
   if (task.rows() == 0) throw DataError{"there are no rows to split"};
-  switch (options.by == SplitBy::roles ? what_roles_ask_for(task.roles()) : options.by) {
+  switch (settled(options.by, task.roles())) {
     case SplitBy::classes:
       return by_classes(task, options);
     case SplitBy::group:

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cauce/core/step.hpp>
+#include <cauce/tabular/folds.hpp>
 
 namespace cauce {
 
@@ -54,6 +55,67 @@ struct OneHotEncoder {
   static Traits traits() { return {.takes_missing = true, .takes_categories = true}; }
   void declare(Options& options);
   Learned learn(const Task& task) const;
+};
+
+/// Numbers each column's levels from 0. A missing cell stays missing, and an unknown level gives -1.
+struct OrdinalEncoder {
+  CAUCE_STEP(OrdinalEncoder);
+
+  Names order = {};  ///< The levels of every column, lowest first. By default they are sorted.
+  Unknown handle_unknown = Unknown::warn;  ///< What a new level does.
+
+  /// The levels of each column, by their number.
+  struct Learned {
+    std::vector<Dictionary> levels;
+    Unknown handle_unknown = Unknown::warn;
+
+    Table transform(const Table& table) const;
+    Table inverse_transform(const Table& table, const Signature& signature) const;
+    Table statistics(const Signature& signature) const;
+    void save(ArchiveWriter& archive) const;
+    static Learned load(const ArchiveReader& archive, const Signature& signature);
+  };
+
+  static Traits traits() { return {.takes_missing = true, .takes_categories = true}; }
+  void declare(Options& options);
+  Learned learn(const Task& task) const;
+};
+
+/// Replaces a level by the target's mean among its rows, shrunk toward the overall mean, which an unknown
+/// level gets. With two classes that is the second one's share; with more, there is a column
+/// `<column>_<label>` for each.
+///
+/// The training output is cross-fitted, so that no row sees its own target, its group's, or a later one.
+struct TargetEncoder {
+  CAUCE_STEP(TargetEncoder);
+
+  std::optional<double> smooth = {};  ///< How many rows the overall mean counts as; by default, estimated.
+  InnerFolds folds = {};              ///< The folds of the training output.
+  Unknown handle_unknown = Unknown::warn;  ///< What a new level does.
+
+  /// One column's values.
+  struct Encoding {
+    Dictionary known;      ///< The levels seen in training, sorted.
+    Array<double> values;  ///< For each output, the value of a missing cell and then of each level.
+  };
+
+  /// The values of each column.
+  struct Learned {
+    std::vector<Encoding> encodings;
+    Names labels;         ///< The classes, if there are more than two.
+    Array<double> means;  ///< The overall mean of each output.
+    Unknown handle_unknown = Unknown::warn;
+
+    Table transform(const Table& table) const;
+    Table statistics(const Signature& signature) const;
+    void save(ArchiveWriter& archive) const;
+    static Learned load(const ArchiveReader& archive, const Signature& signature);
+  };
+
+  static Traits traits() { return {.takes_missing = true, .takes_categories = true}; }
+  void declare(Options& options);
+  Learned learn(const Task& task) const;
+  std::pair<Learned, Table> learn_transform(const Task& task) const;
 };
 
 }  // namespace cauce

@@ -50,4 +50,16 @@ struct TimeSeriesSplit {
   std::vector<Fold> split(const Task& task) const;
 };
 
+/// The folds that a step makes for its own use, out of its training rows.
+struct InnerFolds {
+  std::size_t n_splits = 5;     ///< The number of folds, or fewer if there are not that many rows or groups.
+  Seed seed = 0;                ///< Seeds the shuffle, unless they go by time.
+  SplitBy by = SplitBy::roles;  ///< What they respect.
+
+  /// Declares the options `cv`, `seed` and `split_by`.
+  void declare(Options& options);
+  /// The folds; none if not even two are possible.
+  std::vector<Fold> split(const Task& task) const;
+};
+
 }  // namespace cauce
