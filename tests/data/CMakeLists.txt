@@ -1,1 +1,1 @@
-cauce_add_tests(data cauce::data)
+cauce_add_tests(data cauce::data cauce::tabular cauce::io)

@@ -6,9 +6,9 @@
 
 namespace cauce {
 
-/// Copies the listed rows of `source`, each of `row_bytes`, one after another to `out`.
-void copy_rows(const std::byte* source, std::size_t row_bytes, std::span<const std::size_t> rows,
-               std::byte* out);
+/// Copies `block_bytes` from the start of each listed row of `source`, one block after another, to `out`.
+void copy_blocks(const std::byte* source, std::size_t row_bytes, std::size_t block_bytes,
+                 std::span<const std::size_t> rows, std::byte* out);
 
 /// Asks for the start of a block that is about to be read. The processor's own prefetcher finds the rest.
 inline void prefetch_block(const void* start, std::size_t bytes) {

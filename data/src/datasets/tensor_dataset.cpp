@@ -30,6 +30,28 @@ at::Tensor finite_column(const Task& task, const std::string& name) {
   return finite_floats(task.role_columns().select({name})).squeeze(1);
 }
 
+// One row for each slot or, with a `run`, that many rows along a dimension of their own.
+at::Tensor gather_blocks(const at::Tensor& tensor, const BatchRequest& request,
+                         std::optional<std::size_t> run) {
+  if (!tensor.defined()) return {};
+  if (tensor.dim() == 0 || !tensor.is_cpu() || !tensor.is_contiguous()) {
+    throw DataError{"rows are gathered from a contiguous CPU tensor; found {}, which is none",
+                    shape_text(tensor)};
+  }
+  const std::size_t ends = tensor.size(0) + 1;
+  require_rows(request.rows, ends - std::min(ends, run.value_or(1)));
+  std::vector<std::int64_t> shape = tensor.sizes().vec();
+  shape[0] = request.size();
+  if (run) shape.insert(shape.begin() + 1, static_cast<std::int64_t>(*run));
+  at::Tensor batch = request.empty(shape, tensor.scalar_type());
+  if (batch.numel() > 0) {
+    copy_blocks(static_cast<const std::byte*>(tensor.const_data_ptr()), tensor.nbytes() / tensor.size(0),
+                batch.nbytes() / request.rows.size(), request.rows,
+                static_cast<std::byte*>(batch.mutable_data_ptr()));
+  }
+  return batch;
+}
+
 }  // namespace
 
 at::Tensor finite_floats(const Table& table) {
@@ -47,20 +69,11 @@ at::Tensor finite_floats(const Table& table) {
 }
 
 at::Tensor gather_rows(const at::Tensor& tensor, const BatchRequest& request) {
-  if (!tensor.defined()) return {};
-  if (tensor.dim() == 0 || !tensor.is_cpu() || !tensor.is_contiguous()) {
-    throw DataError{"rows are gathered from a contiguous CPU tensor; found {}, which is none",
-                    shape_text(tensor)};
-  }
-  require_rows(request.rows, tensor.size(0));
-  std::vector<std::int64_t> shape = tensor.sizes().vec();
-  shape[0] = request.size();
-  at::Tensor batch = request.empty(shape, tensor.scalar_type());
-  if (!request.rows.empty()) {
-    copy_rows(static_cast<const std::byte*>(tensor.const_data_ptr()), batch.nbytes() / request.rows.size(),
-              request.rows, static_cast<std::byte*>(batch.mutable_data_ptr()));
-  }
-  return batch;
+  return gather_blocks(tensor, request, std::nullopt);
+}
+
+at::Tensor gather_runs(const at::Tensor& tensor, const BatchRequest& request, std::size_t length) {
+  return gather_blocks(tensor, request, length);
 }
 
 void detail::prepare_tensors(std::span<at::Tensor> tensors) {
@@ -99,7 +112,7 @@ Targets Targets::of(const Task& task, const Classes& classes) {
   if (roles.problem == Problem::regression && classes.size() == 0) {
     targets.y = finite_column(task, roles.target);
   } else {
-    targets.classes = classes.size() > 0 ? classes : task.labels().classes;
+    targets.classes = classes.size() > 0 ? classes : task.source_classes();
     targets.y = class_codes(task.target(), targets.classes);
   }
   return targets;

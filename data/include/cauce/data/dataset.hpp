@@ -14,8 +14,10 @@ namespace cauce {
 
 /// Samples by position: `size()`, and `get(row)` or, if it draws random numbers, `get(row, Random)`.
 ///
-/// Three const methods are optional:
+/// These const methods are optional:
 /// - `get_batch(const BatchRequest&)` makes a whole batch, faster than collating samples.
+/// - `collate(std::vector<Sample>)` turns its samples into a batch.
+/// - `prefetch(row)` asks for the memory of a sample that is wanted soon.
 /// - `DatasetInfo info()`.
 /// - `void identify(Fingerprint&)` adds what sets its data apart. The default adds the size and a few
 /// samples.
@@ -42,6 +44,12 @@ auto get_sample(const D& dataset, std::size_t row, [[maybe_unused]] Random rando
   } else {
     return dataset.get(row);
   }
+}
+
+/// Tells the dataset, if it cares to know, that `row` is wanted soon.
+template <Dataset D>
+void prefetch_sample([[maybe_unused]] const D& dataset, [[maybe_unused]] std::size_t row) {
+  if constexpr (requires { dataset.prefetch(row); }) dataset.prefetch(row);
 }
 
 /// The requested samples, one by one.
@@ -123,7 +131,7 @@ void add_probes(Fingerprint& fingerprint, const D& data) {
     fingerprint.add(size);
     const std::size_t count = std::min(most, size);
     for (std::size_t probe = 0; probe < count; ++probe) {
-      add_sample(fingerprint, get_sample(data, probe * size / count, Random{0}));
+      add_sample(fingerprint, get_sample(data, probe * size / count, Random{probe}));
     }
   } else {
     auto reader = open_stream(data, 0);

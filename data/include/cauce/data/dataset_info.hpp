@@ -4,6 +4,7 @@
 ///     void identify(Fingerprint& fingerprint) const { fingerprint.add(path.string()).add(size()); }
 #pragma once
 
+#include <cauce/core/array.hpp>
 #include <cauce/core/dictionary.hpp>
 #include <cauce/core/sha256.hpp>
 #include <cauce/core/value.hpp>
@@ -20,6 +21,7 @@ struct DatasetInfo {
       false;                ///< Several threads may read it at once, so the loader may start workers unasked.
   bool random = false;      ///< Its samples change from draw to draw, so it is unfit for validation.
   Dictionary classes = {};  ///< The labels that its class codes stand for, if it has any.
+  bool step_targets = false;  ///< Its samples are series with a target for each step.
 };
 
 /// A digest of data, by which a checkpoint tells one dataset from another.
@@ -49,4 +51,13 @@ void require_rows(std::span<const std::size_t> rows, std::size_t size);
 /// Throws DataError unless `row` is below `size`.
 inline void require_row(std::size_t row, std::size_t size) { require_rows({&row, 1}, size); }
 
+namespace detail {
+
+/// What two datasets say about themselves together. Throws DataError if their classes differ.
+DatasetInfo joint_info(const DatasetInfo& first, const DatasetInfo& second);
+
+/// Throws DataError if a row is in two of the parts.
+void require_disjoint(std::span<const Rows> parts, std::size_t size);
+
+}  // namespace detail
 }  // namespace cauce

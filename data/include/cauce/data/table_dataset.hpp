@@ -1,7 +1,8 @@
 /// A prepared table as batches for a network.
 ///
-///     const TableDataset training{prepare.fit_transform(train).output};
-///     const TableDataset validation{fitted.transform(held_out), training.classes()};
+///     const auto [fitted, rows] = prepare.fit_transform(train);
+///     const TableDataset training{rows};
+///     const TableDataset validation{fitted.transform(held_out)};
 #pragma once
 
 #include <cauce/data/example.hpp>
@@ -11,8 +12,9 @@ namespace cauce {
 /// A task's rows. A batch's `x` is float32, rows x features, and its `y` has one dimension.
 class TableDataset {
  public:
-  /// The features must be numeric or one-hot, finite as float32 and not missing, or it throws DataError. Give
-  /// held-out rows the `classes` of the training rows, so that their codes mean the same.
+  /// The features must be numeric or one-hot, finite as float32 and not missing, or it throws DataError. All
+  /// parts of one task code their labels alike; give rows from another table the `classes` of the training
+  /// rows.
   explicit TableDataset(const Task& task, const Classes& classes = {});
 
   /// The labels that class codes stand for; empty for regression.

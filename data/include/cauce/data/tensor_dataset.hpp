@@ -15,6 +15,8 @@ namespace cauce {
 
 /// The requested rows of a contiguous CPU tensor, copied straight into one batch.
 at::Tensor gather_rows(const at::Tensor& tensor, const BatchRequest& request);
+/// As above, but each slot gets `length` rows from its own on, along a new second dimension.
+at::Tensor gather_runs(const at::Tensor& tensor, const BatchRequest& request, std::size_t length);
 
 namespace detail {
 /// Makes the tensors contiguous, on the CPU and free of gradients, and checks that they are equally long.
