@@ -1,0 +1,183 @@
+#include <cauce/core/error.hpp>
+#include <cauce/core/parallel.hpp>
+#include <cauce/tabular/tree.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "trees/binning.hpp"
+#include "trees/find_leaves.hpp"
+#include "trees/tree_checks.hpp"
+
+namespace cauce {
+namespace {
+
+using namespace trees;
+
+/// Some rows of a table, as Slot describes them. Columns that already have that form are not copied.
+class SlotCells {
+ public:
+  SlotCells(const Table& table, std::span<const std::size_t> level_counts, std::span<const Slot> slots,
+            std::size_t begin, std::size_t count)
+      : starts_(2 * table.columns().size()) {
+    for (const Slot slot : slots) {
+      const Column& column = table[slot / 2];
+      const bool is_whole = column.missing_count() == 0;
+      if (has_levels(column.type())) {
+        starts_[slot] = write_levels(column, level_counts[slot / 2], begin, copies_.emplace_back(count));
+      } else if (is_whole && starts_[slot ^ 1] != nullptr) {
+        starts_[slot] = starts_[slot ^ 1];
+      } else if (is_whole && column.type() == ColumnType::number && column.floats() == nullptr) {
+        starts_[slot] = column.numbers().data() + begin;
+      } else {
+        starts_[slot] = write_numbers(column, slot % 2 == 1, begin, copies_.emplace_back(count));
+      }
+    }
+  }
+
+  const double* const* starts() const { return starts_.data(); }
+
+ private:
+  static const double* write_levels(const Column& column, std::size_t known, std::size_t begin,
+                                    std::span<double> cells) {
+    std::ranges::transform(column.codes().slice(begin, cells.size()), cells.begin(), [=](Code code) {
+      return std::bit_cast<double>(std::int64_t{std::min(code, static_cast<Code>(known))} + 1);
+    });
+    return cells.data();
+  }
+
+  static const double* write_numbers(const Column& column, bool missing_left, std::size_t begin,
+                                     std::span<double> cells) {
+    const double beyond = (missing_left ? -1 : 1) * std::numeric_limits<double>::infinity();
+    std::ranges::transform(as_numeric(column).numbers(begin, cells), cells.begin(),
+                           [=](double cell) { return std::isnan(cell) ? beyond : cell; });
+    return cells.data();
+  }
+
+  std::vector<const double*> starts_;
+  std::vector<Buffer<double>> copies_;
+};
+
+std::vector<Slot> slots_read(std::span<const CompiledTree> compiled, std::size_t columns) {
+  std::vector<Slot> slots;
+  std::vector<char> is_read(2 * columns);
+  for (const CompiledTree& tree : compiled) {
+    for (const Slot slot : tree.slots) {
+      if (std::exchange(is_read[slot], 1) == 0) slots.push_back(slot);
+    }
+  }
+  return slots;
+}
+
+/// Blocks whose cells stay in the second cache, in a number that the threads share evenly.
+std::size_t rows_per_block(std::size_t rows) {
+  constexpr std::size_t most = 2560;
+  constexpr std::size_t tile = 64;
+  const std::size_t blocks = block_count(rows, most * thread_count()) * thread_count();
+  return block_count(block_count(rows, blocks), tile) * tile;
+}
+
+void add_values(const Tree& tree, std::span<const std::uint32_t> leaves, double scale, double* sums,
+                std::size_t stride) {
+  const std::size_t width = tree.values_of(0).size();
+  for (std::size_t k = 0; k < width; ++k, sums += stride) {
+    const double* const values = tree.values.data() + k;
+    for (std::size_t row = 0; row < leaves.size(); ++row) sums[row] += scale * values[leaves[row] * width];
+  }
+}
+
+void normalise(std::vector<double>& shares) {
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share = total > 0 ? share / total : 0;
+}
+
+}  // namespace
+
+struct TreeEnsemble::State {
+  std::vector<Tree> trees;
+  std::vector<CompiledTree> compiled;
+  std::vector<std::size_t> level_counts;  // For each input column.
+  std::size_t sum_count;
+};
+
+TreeEnsemble::TreeEnsemble(std::vector<Tree> trees, const Schema& inputs, std::size_t sum_count) {
+  std::vector<CompiledTree> compiled(trees.size());
+  parallel_for(trees.size(), [&](std::size_t i) {
+    if (const std::string_view unmet = unmet_expectation(trees[i], inputs, sum_count); !unmet.empty()) {
+      throw DataError{"the tree at index {} is not well formed; expected {}", i, unmet};
+    }
+    compiled[i] = CompiledTree{trees[i], inputs};
+  });
+  std::vector<std::size_t> level_counts;
+  for (const Field& field : inputs.fields()) level_counts.push_back(field.levels.size());
+  state_ = std::make_shared<State>(std::move(trees), std::move(compiled), std::move(level_counts), sum_count);
+}
+
+std::span<const Tree> TreeEnsemble::trees() const { return state_->trees; }
+
+std::size_t TreeEnsemble::sum_count() const { return state_->sum_count; }
+
+void TreeEnsemble::add_to(std::span<double> sums, const Table& table, std::size_t first, std::size_t count,
+                          double scale) const {
+  const auto& [all, compiled, level_counts, sum_count] = *state_;
+  const std::size_t rows = table.rows();
+  if (first > all.size() || count > all.size() - first) {
+    throw OptionError{"{} trees from index {} were asked for, but there are {}", count, first, all.size()};
+  }
+  if (sums.size() != rows * sum_count || table.columns().size() != level_counts.size()) {
+    throw DataError{"found {} columns and {} sums; expected {} and {}", table.columns().size(), sums.size(),
+                    level_counts.size(), rows * sum_count};
+  }
+  if (rows == 0) return;
+
+  const auto chosen = std::span{compiled}.subspan(first, count);
+  const std::vector<Slot> slots = slots_read(chosen, level_counts.size());
+  // Small trees stay in the cache, so there the rows are the ones to keep in it.
+  const bool are_small = std::ranges::none_of(chosen, [](const auto& tree) { return tree.leaves.empty(); });
+  const std::size_t block = rows_per_block(rows);
+  const std::size_t step = are_small ? 128 : block;
+  parallel_for(block_count(rows, block), 8 * rows * count, [&](std::size_t position) {
+    const std::size_t begin = position * block;
+    const std::size_t size = std::min(block, rows - begin);
+    const SlotCells cells{table, level_counts, slots, begin, size};
+    const Buffer<std::uint32_t> room{std::min(step, size)};
+    const Buffer<Walker> walkers{room.size()};
+    for (std::size_t done = 0; done < size; done += step) {
+      const std::span leaves = room.span(0, std::min(step, size - done));
+      for (std::size_t i = first; i < first + count; ++i) {
+        find_leaves(compiled[i], cells.starts(), done, leaves, walkers.data());
+        const std::size_t sum = all[i].values.size() == all[i].nodes.size() ? i % sum_count : 0;
+        add_values(all[i], leaves, scale, &sums[sum * rows + begin + done], rows);
+      }
+    }
+  });
+}
+
+Array<double> TreeEnsemble::mean(const Table& table) const {
+  const std::size_t count = trees().size();
+  Buffer<double> sums{table.rows() * sum_count()};
+  std::ranges::fill(sums, 0);
+  // A power of two changes no digit, and keeps the sum of huge values finite.
+  const double scale = 1.0 / static_cast<double>(std::bit_ceil(count));
+  add_to(sums, table, 0, count, scale);
+  for (double& sum : sums) sum /= static_cast<double>(count) * scale;
+  return sums;
+}
+
+std::vector<double> TreeEnsemble::importances(Weighing weighing) const {
+  std::vector<double> shares(state_->level_counts.size());
+  for (const Tree& tree : trees()) {
+    double total = 0;
+    for (const TreeNode& node : tree.nodes) total += node.is_leaf() ? 0 : node.gain;
+    if (total <= 0) continue;
+    for (const TreeNode& node : tree.nodes) {
+      if (!node.is_leaf()) shares[node.column] += node.gain / (weighing == Weighing::equally ? total : 1);
+    }
+  }
+  normalise(shares);
+  return shares;
+}
+
+}  // namespace cauce
