@@ -1,0 +1,1 @@
+cauce_add_tests(nn cauce::nn cauce::io)
