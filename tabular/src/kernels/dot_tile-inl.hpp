@@ -49,11 +49,32 @@ HWY_INLINE void unrolled(const Work& work) {
   }
 }
 
+/// A bit for each of up to 64 aligned values that is at most `limit`. They fill whole vectors.
+template <class T>
+HWY_INLINE std::uint64_t bits_up_to(std::span<const T> values, T limit) {
+  const Tag<T> d;
+  std::uint64_t all = 0;
+  for (std::size_t i = 0; i < values.size(); i += lanes<T>) {
+    std::uint8_t bits[8] = {};
+    hn::StoreMaskBits(d, hn::Le(hn::Load(d, &values[i]), hn::Set(d, limit)), bits);
+    all |= std::uint64_t{bits[0] + 256U * bits[1]} << i;
+  }
+  return all;
+}
+
 /// Adds a product to a sum.
 struct AddProduct {
   template <class V>
   HWY_INLINE V operator()(V left, V right, V sum) const {
     return hn::MulAdd(left, right, sum);
+  }
+};
+
+/// Counts the lanes that are equal: the dot product of two one-hot columns.
+struct AddMatch {
+  template <class V>
+  HWY_INLINE V operator()(V left, V right, V sum) const {
+    return hn::MaskedAddOr(sum, hn::Eq(left, right), sum, hn::Set(hn::DFromV<V>{}, 1));
   }
 };
 

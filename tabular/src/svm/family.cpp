@@ -1,7 +1,9 @@
+#include <cauce/tabular/svm.hpp>
+
 #include "families.hpp"
 
 namespace cauce {
 
-Registry with_svm(const Registry& registry) { return registry; }
+Registry with_svm(const Registry& registry) { return registry.with<SVC, SVR>(); }
 
 }  // namespace cauce
