@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(cauce VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CAUCE_WITH_TORCH "Build the data and nn modules, which need LibTorch" ON)
-option(CAUCE_WITH_ARROW "Build the io module, which needs Arrow" ON)
+option(CAUCE_WITH_ARROW "Build the io module and the command line, which need Arrow" ON)
 option(CAUCE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -22,6 +22,9 @@ endif()
 if(CAUCE_WITH_TORCH)
   add_subdirectory(data)
   add_subdirectory(nn)
+endif()
+if(CAUCE_WITH_ARROW)
+  add_subdirectory(cli)
 endif()
 
 if(CAUCE_BUILD_TESTS AND CAUCE_WITH_ARROW) # The tests read their tables with it.

@@ -36,6 +36,8 @@ class Registry {
 
   /// Every step that can be fitted, with its default options, in order of name.
   std::vector<Step> steps() const;
+  /// Whether a step with this name can be fitted.
+  bool has_step(std::string_view name) const { return steps_.contains(name); }
   /// The step with this name and its default options. Throws OptionError if there is none.
   const Step& step(std::string_view name) const;
   /// The loader with this name. Throws OptionError if there is none.

@@ -1,0 +1,156 @@
+#include <CLI/CLI.hpp>
+#include <cauce/core/error.hpp>
+#include <cauce/core/version.hpp>
+
+#include "recipes.hpp"
+#include "request.hpp"
+
+namespace cauce::cli {
+namespace {
+
+/// An option that takes one word from a list, and stores what the word stands for.
+template <class Member, class T>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Member& member,
+                        std::map<std::string, T> choices, const std::string& help) {
+  Names words;
+  for (const auto& [word, value] : choices) words.push_back(word);
+  const auto store = [&member, choices](const std::string& word) { member = choices.at(word); };
+  return app.add_option_function<std::string>(name, store, help)->check(CLI::IsMember{words})->type_name("");
+}
+
+/// An option that may be repeated. It takes one argument each time, so that a file name may follow it.
+CLI::Option* add_list(CLI::App& app, const std::string& name, Names& member, const std::string& type,
+                      const std::string& help) {
+  return app.add_option(name, member, help)->allow_extra_args(false)->type_name(type);
+}
+
+void add_reading(CLI::App& app, CsvOptions& options) {
+  CLI::App& group = *app.add_option_group("Reading", "Needed only where a file is ambiguous");
+  const auto store_separator = [&options](const std::string& word) {
+    if (word.size() != 1 && word != "tab")
+      throw CLI::ValidationError{"--separator", "expected one character, or tab"};
+    options.separator = word == "tab" ? '\t' : word[0];
+  };
+  group.add_option_function<std::string>("--separator", store_separator, "One character, or tab");
+  add_choice(group, "--header", options.header, std::map<std::string, bool>{{"true", true}, {"false", false}},
+             "Whether the first row holds names");
+  add_choice(group, "--decimal", options.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},
+             "The decimal mark");
+  add_choice(group, "--dates", options.dates,
+             std::map<std::string, DateOrder>{{"day_first", DateOrder::day_first},
+                                              {"month_first", DateOrder::month_first}},
+             "How to read 03/04/2025");
+  add_list(group, "--missing", options.missing, "TEXT",
+           "A spelling of a missing cell; the model remembers it");
+  add_list(group, "--text", options.text, "COLUMNS", "Keep these as text")->delimiter(',');
+}
+
+CLI::App& add_command(CLI::App& app, Request& request, Command command, const std::string& name,
+                      const std::string& help, const std::string& example) {
+  CLI::App& sub = *app.add_subcommand(name, help)->footer("Example: cauce " + name + ' ' + example);
+  sub.callback([&request, command] { request.command = command; });
+  sub.add_flag("--json", request.json, "Print one JSON object");
+  sub.add_flag("-q,--quiet", request.quiet, "Show no progress");
+  if (command == Command::options) return sub;
+  sub.add_option_function<std::size_t>(
+      "--threads", [&request](std::size_t count) { request.threads = count; }, "By default, all cores");
+  add_reading(sub, request.reading);
+  if (command == Command::predict || command == Command::evaluate) {
+    sub.add_option("MODEL", request.model_file, "A model file")->required()->type_name("");
+  }
+  const bool takes_either = command == Command::inspect;
+  sub.add_option(takes_either ? "FILE" : "DATA", request.data,
+                 takes_either ? "A model file or a table" : "A CSV file, or -")
+      ->required()
+      ->type_name("");
+  return sub;
+}
+
+void add_fit(CLI::App& app, Request& request) {
+  CLI::App& fit =
+      add_command(app, request, Command::fit, "fit", "Fit one pipeline on all rows, and save it",
+                  "penguins.csv --target species --model logistic --set model.C=0.1 -o penguins.cauce");
+  fit.add_option("-o,--output", request.output, "The model file to write")->required()->type_name("MODEL");
+  CLI::Option* spec = fit.add_option("--spec", request.spec, "Any pipeline, as JSON")->type_name("FILE");
+  CLI::Option* target =
+      fit.add_option("--target", request.roles.target, "What to predict")->type_name("COLUMN");
+  fit.add_option("--model", request.kind, "The kind of model, with the preparation that suits it")
+      ->check(CLI::IsMember{kind_names()})
+      ->type_name("")
+      ->excludes(spec)
+      ->needs(target);
+  add_list(fit, "--set", request.settings, "PATH=VALUE", "Change an option; `cauce options KIND` lists them");
+  fit.add_option_function<Seed>(
+      "--seed", [&request](Seed seed) { request.seed = seed; }, "Set every step's seed");
+
+  CLI::App& columns = *fit.add_option_group("Columns", "None of these is a feature");
+  add_list(columns, "--drop", request.dropped, "COLUMNS", "Leave these out")->delimiter(',');
+  add_list(columns, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")
+      ->delimiter(',');
+  columns.add_option("--weight", request.roles.weight, "How much each row counts")->type_name("COLUMN");
+  columns.add_option("--group", request.roles.group, "Rows that inner splits keep together")
+      ->type_name("COLUMN");
+  columns.add_option("--time", request.roles.time, "The order that inner splits respect")
+      ->type_name("COLUMN");
+
+  add_choice(fit, "--task", request.roles.problem,
+             std::map<std::string, Problem>{{"classification", Problem::classification},
+                                            {"regression", Problem::regression}},
+             "By default, text or up to 30 whole numbers are classes");
+  fit.add_option("--positive", request.roles.positive, "The positive one of two classes")->type_name("LABEL");
+  fit.add_flag("--na-is-class,--na_is_class", request.roles.na_is_class, "A label such as NA is a class");
+}
+
+/// CLI11 says that a name is unexpected; this adds the nearest known one.
+std::string fault_message(const CLI::App* app, const CLI::Error& error) {
+  const std::vector<CLI::App*> chosen = app->get_subcommands();
+  const CLI::App& command = chosen.empty() ? *app : *chosen.front();
+  const Names extras = app->remaining(true);
+  std::string message = error.what();
+  if (!extras.empty() && (chosen.empty() || extras.front().starts_with("--"))) {
+    Names known;
+    const auto add_names = [&](const CLI::App& owner) {
+      for (const CLI::Option* option : owner.get_options()) known.push_back(option->get_name());
+    };
+    add_names(command);
+    for (const CLI::App* inner : command.get_subcommands(nullptr)) {
+      inner->get_name().empty() ? add_names(*inner) : known.push_back(inner->get_name());
+    }
+    message = "there is no '" + extras.front() + "'" + suggestion(extras.front(), known);
+  }
+  return "error: " + message + "\nSee cauce " + (chosen.empty() ? "" : command.get_name() + ' ') + "--help\n";
+}
+
+}  // namespace
+
+std::variant<Request, int> parse_arguments(int argc, char** argv) {
+  Request request;
+  CLI::App app{"From a table to a saved model and its predictions.", "cauce"};
+  app.set_version_flag("--version", "cauce " + std::string{version()});
+  app.require_subcommand(1).failure_message(fault_message);
+
+  add_fit(app, request);
+  CLI::App& predict =
+      add_command(app, request, Command::predict, "predict", "Write a prediction for each row, as CSV",
+                  "penguins.cauce new.csv -o predictions.csv");
+  predict.add_option("-o,--output", request.output, "By default, standard output")->type_name("FILE");
+  add_list(predict, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")
+      ->delimiter(',');
+  add_command(app, request, Command::evaluate, "evaluate", "Score a model on labelled rows",
+              "penguins.cauce test.csv");
+  add_command(app, request, Command::inspect, "inspect", "Show what a model file or a table holds",
+              "penguins.cauce");
+  add_command(app, request, Command::options, "options",
+              "List the options of a kind of model, of a step, or of all steps", "logistic")
+      .add_option("NAME", request.kind, "A kind such as forest, or a step such as PCA")
+      ->type_name("");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (request.data == "-") request.data = "/dev/stdin";
+  return request;
+}
+
+}  // namespace cauce::cli

@@ -1,0 +1,100 @@
+#include "session.hpp"
+
+#include <cauce/core/dense.hpp>
+#include <cauce/core/error.hpp>
+#include <cauce/core/files.hpp>
+
+#include <cerrno>
+
+namespace cauce::cli {
+
+void SavedModel::save(const std::filesystem::path& path) const {
+  ArchiveWriter archive;
+  archive.put_model(model);
+  if (!missing.empty()) archive.child("csv").put("missing", missing);
+  archive.save(path, "model");
+}
+
+SavedModel SavedModel::load(const std::filesystem::path& path, const Registry& registry) {
+  const ArchiveReader archive = ArchiveReader::open(path, "model", registry);
+  return {archive.model(), archive.has("csv") ? archive.child("csv").get<Names>("missing") : Names{}};
+}
+
+void Session::on_progress(const Progress& progress) {
+  if (!request.quiet) bar_.on_progress(progress);
+}
+
+void Session::on_warning(std::string_view message) {
+  bar_.on_warning(message);
+  log_.on_warning(message);
+}
+
+Table Session::read_for(const SavedModel& saved, std::vector<Field> more) {
+  const std::span<const Field> inputs = saved.model.input_schema().fields();
+  std::erase_if(more,
+                [&](const Field& field) { return std::ranges::count(inputs, field.name, &Field::name) > 0; });
+  more.insert(more.end(), inputs.begin(), inputs.end());
+  CsvOptions options = request.reading;
+  options.schema = Schema{std::move(more)};
+  options.missing.insert(options.missing.end(), saved.missing.begin(), saved.missing.end());
+  return timed("read", [&] { return read_csv(request.data, options); });
+}
+
+void Session::check_output() const {
+  if (request.output.empty()) return;
+  std::error_code absent;
+  for (const std::filesystem::path& input : {request.data, request.model_file, request.spec}) {
+    if (is_regular_file(input, absent) && equivalent(input, request.output, absent)) {
+      throw OptionError{"the output '{}' is also an input; choose another name", request.output.string()};
+    }
+  }
+  // Opening a pipe and closing it again would end it.
+  if (!is_fifo(request.output, absent)) AtomicFile{request.output}.write("");
+}
+
+void Session::finish(Json json, std::string_view text) const {
+  std::string printed{text};
+  if (request.json) {
+    if (!seconds_.empty()) json["seconds"] = seconds_;
+    json["warnings"] = log_.warnings();
+    printed = json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  }
+  if (std::fwrite(printed.data(), 1, printed.size(), stdout) != printed.size() || std::fflush(stdout) != 0) {
+    throw FileError{"cannot write to standard output: {}", std::generic_category().message(errno)};
+  }
+}
+
+Json json_of(const Value& value) {
+  return std::visit(
+      []<class T>(const T& held) {
+        Json json;
+        if constexpr (std::is_same_v<T, Value::List>) {
+          json = Json::array();
+          for (const Value& item : held) json.push_back(json_of(item));
+        } else if constexpr (!std::is_same_v<T, std::monostate>) {
+          json = held;
+        }
+        return json;
+      },
+      value.variant());
+}
+
+Json json_of(const Table& table) {
+  Json rows(table.rows(), Json::object());
+  const Table flat = expand_one_hot(table);
+  for (const auto& [name, column] : flat.columns()) {
+    const Array<double> numbers = column.type() == ColumnType::number ? column.numbers() : Array<double>{};
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      Json& cell = rows[row][name];
+      if (column.is_missing(row)) continue;
+      if (column.type() == ColumnType::integer) {
+        cell = column.integers()[row];
+      } else {
+        cell = numbers.empty() ? Json(column.text(row)) : Json(numbers[row]);
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace cauce::cli
