@@ -127,7 +127,7 @@ std::variant<Request, int> parse_arguments(int argc, char** argv) {
   Request request;
   CLI::App app{"From a table to a saved model and its predictions.", "cauce"};
   app.set_version_flag("--version", "cauce " + std::string{version()});
-  app.require_subcommand(1).failure_message(fault_message);
+  app.require_subcommand(1)->failure_message(fault_message);
 
   add_fit(app, request);
   CLI::App& predict =

@@ -40,8 +40,7 @@ Traits Pipeline::traits() const {
 }
 
 Names Pipeline::inputs(const Table& features) const {
-  if (parts.empty()) return {};
-  return parts.front().step.inputs(features.select(parts.front().columns.pick(features)));
+  return parts.empty() ? Names{} : parts.front().inputs(features);
 }
 
 Pipeline::Learned Pipeline::learn(const Task& task) const {

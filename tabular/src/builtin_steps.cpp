@@ -9,8 +9,8 @@ namespace cauce {
 const Registry& builtin_steps() {
   static const Registry registry = [] {
     Registry steps = Registry{}.with<Pipeline, DummyClassifier, DummyRegressor>();
-    for (const auto with_family :
-         {with_preprocessing, with_linear_models, with_trees, with_neighbors, with_svm, with_fitted_networks})
+    for (const auto with_family : {with_preprocessing, with_linear_models, with_trees, with_neighbors,
+                                   with_svm, with_wrappers, with_fitted_networks})
       steps = with_family(steps);
     return steps;
   }();

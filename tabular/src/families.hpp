@@ -10,6 +10,7 @@ Registry with_linear_models(const Registry& registry);
 Registry with_trees(const Registry& registry);
 Registry with_neighbors(const Registry& registry);
 Registry with_svm(const Registry& registry);
+Registry with_wrappers(const Registry& registry);
 Registry with_fitted_networks(const Registry& registry);
 
 }  // namespace cauce

@@ -14,3 +14,4 @@
 #include <cauce/tabular/linear.hpp>
 #include <cauce/tabular/reduction.hpp>
 #include <cauce/tabular/scalers.hpp>
+#include <cauce/tabular/wrappers.hpp>

@@ -65,6 +65,8 @@ struct Part {
   Part(std::string part_name, ColumnSelector selector, Step any_step)
       : name{std::move(part_name)}, columns{std::move(selector)}, step{std::move(any_step)} {}
 
+  /// Which of its columns its step would read.
+  Names inputs(const Table& features) const { return step.inputs(features.select(columns.pick(features))); }
   /// The task with only this part's columns as features.
   Task select(const Task& task) const;
 
