@@ -21,10 +21,9 @@ std::int64_t size_in(const Input& input, const std::string& key) {
   return input.shape.contains(key) ? input.shape.at(key) : 0;
 }
 
-/// The table with new columns over the same cells, so that no run profits from what an earlier one found out.
-Table unexamined(const Table& table) { return table.slice(0, table.rows()); }
-
 }  // namespace
+
+Table unexamined(const Table& table) { return table.slice(0, table.rows()); }
 
 Task task_of(const Input& input, const std::string& part) {
   const StoredTensor& x = input.data.tensors.at(part + "_x");

@@ -7,6 +7,9 @@
 
 namespace cauce::bench {
 
+/// The table with new columns over the same cells, so that no run profits from what an earlier one found out.
+Table unexamined(const Table& table);
+
 /// The task in the arrays `<part>_x` and `<part>_y`, where the part is "train" or "test".
 Task task_of(const Input& input, const std::string& part);
 
