@@ -1,4 +1,4 @@
-# Each file is one program. With no argument it runs on a bundled table, and that run is a test.
+# Each file here is one program. With no argument it runs on a bundled table, and that run is a test.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
@@ -7,3 +7,6 @@ foreach(source IN LISTS sources)
   add_test(NAME examples.${name} COMMAND ${name})
   set_tests_properties(examples.${name} PROPERTIES LABELS examples)
 endforeach()
+
+# tests/cli runs this one on a model that it fits.
+cauce_add_program(predict_penguin SOURCES embedded/predict_penguin.cpp LINK cauce::tabular)

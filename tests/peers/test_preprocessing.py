@@ -159,7 +159,7 @@ def test_date_parts(fit):
         {"start": pd.to_datetime(seconds[0], unit="s"), "end": pd.to_datetime(seconds[1], unit="s")}
     )
     parts = ["year", "quarter", "month", "day", "day_of_year", "weekday", "hour", "minute"]
-    found = fit("DateParts", train, parts=parts).apply(train)
+    found = fit("DateParts", train, extract=parts).apply(train)
     for part in parts:
         assert_allclose(found[f"start_{part}"], getattr(train["start"].dt, part))
     assert_allclose(found["end_minus_start"], (train["end"] - train["start"]) / pd.Timedelta(days=1))

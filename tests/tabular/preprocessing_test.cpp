@@ -157,5 +157,5 @@ TEST_CASE("requests that cannot be met are refused at once") {
   CHECK_FAILS(DataError, "cannot give 9 components", PCA{9}.fit(task));
   CHECK_FAILS(DataError, "no feature has a variance", VarianceThreshold{}.fit(numbers({2, 2})));
   CHECK_FAILS(OptionError, "did you mean 'month'",
-              DateParts{.parts = {"mont"}}.fit(conformance_task(DateParts::traits())));
+              DateParts{.extract = {"mont"}}.fit(conformance_task(DateParts::traits())));
 }

@@ -73,7 +73,8 @@ bool minimize_by_lbfgs(const Objective& objective, Parameters& at, Stopping& sto
       if (l1[i] > 0 && at[i] == 0 && step[i] * slope[i] >= 0) step[i] = 0;
     }
     const double gain = -step.dot(slope);
-    if (objective.is_negligible(gain, point, stopping.tolerance)) return true;
+    // The memory misses the flattest directions, where more is left to gain than it promises.
+    if (objective.is_negligible(50 * gain, point, stopping.tolerance)) return true;
 
     double length = 1;
     std::optional<Iterate> next = backtrack(objective, point, gain, length, [&](double share) {

@@ -63,7 +63,8 @@ Column days_between(const Column& earlier, const Column& later) {
 }  // namespace
 
 void DateParts::declare(Options& options) {
-  options.add("parts", parts, "Any of days, year, quarter, month, day, day_of_year, weekday, hour, minute");
+  options.add("extract", extract,
+              "Any of days, year, quarter, month, day, day_of_year, weekday, hour, minute");
   options.add("differences", differences, "Give the days between each pair of timestamp columns");
 }
 

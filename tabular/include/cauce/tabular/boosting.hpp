@@ -27,9 +27,9 @@ enum class EarlyStopping {
 
 /// What boosting learns.
 struct FittedBoosting {
-  Kind kind;                ///< A classifier turns its scores into probabilities.
-  Array<double> baseline;   ///< The scores before any tree: one, or with 3 classes or more one for each.
-  TreeEnsemble ensemble;    ///< Round after round, a tree for each score.
+  Kind kind;               ///< A classifier turns its scores into probabilities.
+  Array<double> baseline;  ///< The scores before any tree: one, or with 3 classes or more one for each.
+  TreeEnsemble ensemble;   ///< Round after round, a tree for each score.
   /// With early stopping, the held-out loss before the first round and after each round that ran.
   Array<double> validation_loss = {};
 
@@ -60,7 +60,7 @@ struct HistGradientBoostingClassifier {
   double max_features = 1;                 ///< The share of the columns that each node chooses from.
   double subsample = 1;                    ///< The chance that a row takes part in a round.
   int max_bins = 255;                      ///< The most bins in a column, besides one for missing cells.
-  Names monotonic_cst = {};                ///< `column:1` if the output may only rise with it, or `column:-1`.
+  Names monotonic_cst = {};  ///< `column:1` if the output may only rise with it, or `column:-1`.
   EarlyStopping early_stopping = EarlyStopping::automatic;  ///< Whether to hold rows out.
   double validation_fraction = 0.1;                         ///< The share that is held out.
   SplitBy validation_by = SplitBy::roles;                   ///< What that split respects.

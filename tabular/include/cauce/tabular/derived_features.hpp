@@ -44,7 +44,7 @@ struct DateParts {
 
   /// Any of: days (since 1970), year, quarter, month, day, day_of_year, weekday (Monday is 0), hour and
   /// minute.
-  Names parts = {"days", "year", "month", "day", "weekday", "hour"};
+  Names extract = {"days", "year", "month", "day", "weekday", "hour"};
   bool differences = true;  ///< Whether each pair of columns gives `<later>_minus_<earlier>`, in days.
 
   /// It learns nothing but keeps its options.
@@ -61,7 +61,7 @@ struct DateParts {
     return {.takes_missing = true, .takes_categories = true, .takes_timestamps = true};
   }
   void declare(Options& options);
-  Learned learn(const Task& /*task*/) const { return {parts, differences}; }
+  Learned learn(const Task& /*task*/) const { return {extract, differences}; }
 };
 
 /// A text as a template argument.

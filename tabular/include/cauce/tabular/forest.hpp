@@ -37,7 +37,7 @@ struct RandomForestClassifier {
   int min_samples_leaf = 1;
   MaxFeatures max_features = "sqrt";
   std::optional<int> max_leaf_nodes = {};
-  bool bootstrap = true;  ///< Whether each tree draws its rows, or has them all.
+  bool bootstrap = true;   ///< Whether each tree draws its rows, or has them all.
   bool oob_score = false;  ///< Whether to score the rows that the trees left out.
   double ccp_alpha = 0;
   ClassWeight class_weight = "none";
