@@ -11,9 +11,8 @@ void copy_blocks(const std::byte* source, std::size_t row_bytes, std::size_t blo
                  std::span<const std::size_t> rows, std::byte* out);
 
 /// Asks for the start of a block that is about to be read. The processor's own prefetcher finds the rest.
-inline void prefetch_block(const void* start, std::size_t bytes) {
+inline void prefetch_block(const void* start, std::size_t bytes, std::size_t most = 1024) {
   constexpr std::size_t line = 64;
-  constexpr std::size_t most = 16 * line;
   for (std::size_t offset = 0; offset < bytes && offset < most; offset += line) {
     __builtin_prefetch(static_cast<const std::byte*>(start) + offset);
   }

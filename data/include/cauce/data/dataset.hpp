@@ -107,6 +107,9 @@ DatasetInfo info_of([[maybe_unused]] const D& data) {
 
 namespace detail {
 
+template <Dataset D>
+using SampleOf = decltype(get_sample(std::declval<const D&>(), 0, Random{0}));
+
 template <class Sample>
 void add_sample([[maybe_unused]] Fingerprint& fingerprint, [[maybe_unused]] const Sample& sample) {
   if constexpr (std::same_as<Sample, at::Tensor>) {

@@ -10,12 +10,6 @@
 #include <array>
 
 namespace cauce {
-namespace detail {
-
-template <Dataset D>
-using SampleOf = decltype(get_sample(std::declval<const D&>(), 0, Random{0}));
-
-}  // namespace detail
 
 /// The listed samples of a dataset, in that order. It keeps the dataset's batch method.
 template <Dataset D>
