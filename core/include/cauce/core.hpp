@@ -16,3 +16,5 @@
 #include <cauce/core/registry.hpp>
 #include <cauce/core/sha256.hpp>
 #include <cauce/core/version.hpp>
+
+#include <fmt/format.h>  // Prints tables and evaluations.
