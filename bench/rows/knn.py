@@ -16,7 +16,9 @@ def fitting_and_querying(library: str) -> Callable[[Input], Work]:
         neighbors = import_module(f"{library}.neighbors")
         is_regression = given.shape.get("classes") == 0
         model = (neighbors.KNeighborsRegressor if is_regression else neighbors.KNeighborsClassifier)(
-            given.shape.get("neighbors", 5), metric=METRICS[given.shape.get("metric", 0)], n_jobs=given.threads
+            given.shape.get("neighbors", 5),
+            metric=METRICS[given.shape.get("metric", 0)],
+            n_jobs=given.threads,
         )
         train, (x, y) = part_of(given, "train"), part_of(given, "test")
         return Work(lambda: model.fit(*train).predict(x), lambda _: quality_on(model, x, y))

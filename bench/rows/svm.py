@@ -14,6 +14,7 @@ SHAPES: dict[str, Shape] = {
     "toy": {"rows": 500, "columns": 8, "test_rows": 100},
     "small": {"rows": 1_000, "columns": 20, "test_rows": 1_000},
     "wide": {"rows": 4_000, "columns": 500, "test_rows": 1_000},
+    "very-wide": {"rows": 300, "columns": 2_000, "test_rows": 200},
     "low-dimensional": {"rows": 10_000, "columns": 6, "test_rows": 5_000},
     "multiclass": {"rows": 10_000, "columns": 20, "classes": 10, "test_rows": 2_000},
     "regression": {"rows": 10_000, "columns": 20, "classes": 0, "test_rows": 2_000},

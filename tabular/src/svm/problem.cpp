@@ -16,9 +16,15 @@ void Solution::set_factors(const DualProblem& problem, std::span<const double> a
 Solution solve(const KernelPoints& points, Kernel kernel, const DualProblem& problem,
                const SolverLimits& limits) {
   if (kernel != Kernel::linear) return solve_by_decomposition(points, problem, limits);
-  const bool is_wide = points.depth > 100 && problem.rows.size() <= 2 * points.depth;
-  if (!is_wide) return solve_by_newton(points, problem, limits);
-  Solution solution = solve_by_decomposition(points, problem, limits);
+  const std::size_t rows = problem.rows.size();
+  if (rows > 10 * points.depth) return solve_by_newton(points, problem, limits);
+
+  // With few rows for its features a problem is often separable, and then decomposition is quick. If not, it
+  // crawls.
+  SolverLimits brief = limits;
+  brief.max_steps = std::min(20 * rows, limits.max_steps.value_or(20 * rows));
+  Solution solution = solve_by_decomposition(points, problem, brief);
+  if (!solution.converged) return solve_by_newton(points, problem, limits);
   solution.weights = sum_of_rows(points, solution.rows, solution.factors);
   solution.weights.pop_back();
   return solution;

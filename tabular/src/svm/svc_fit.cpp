@@ -26,11 +26,13 @@ class PairFitter {
         labels_{gather(labels[0].codes(), set_.distinct.firsts)},
         weights_{set_.distinct.totals(row_weights(task, options.class_weight))},
         members_(labels[0].levels().size()),
-        pairs_{class_pairs(members_.size())} {
+        pairs_{class_pairs(members_.size())},
+        problem_count_{pairs_.size()} {
     for (Index row = 0; row < set_.size(); ++row) members_[labels_[row]].push_back(row);
     if (!options.probability) return;
     const auto groups = labels.size() > 1 ? gather(labels[1].codes(), set_.distinct.firsts) : Array<Code>{};
     folds_.emplace(members_, set_.copies, groups, options.seed);
+    for (const ClassPair pair : pairs_) problem_count_ += folds_->needed(pair);
   }
 
   SVC::Learned fit() const {
@@ -75,10 +77,9 @@ class PairFitter {
       if (bound == 0) continue;
       is_second(row, pair) ? problem.add(row, 1, 0, bound) : problem.add(row, -1, -bound, 0);
     }
-    const std::size_t most_jobs = pairs_.size() * (folds_ ? 1 + folds_->needed(pair) : 1);
-    return solve(
-        set_.points, options_.kernel, problem,
-        {options_.tol, options_.max_iter, options_.cache_size * 1e6, std::min(thread_count(), most_jobs)});
+    return solve(set_.points, options_.kernel, problem,
+                 {options_.tol, options_.max_iter, options_.cache_size * 1e6,
+                  std::min(thread_count(), problem_count_)});
   }
 
   /// The decision values of the pair's rows in a fold, or of all of them.
@@ -109,6 +110,7 @@ class PairFitter {
   std::vector<double> weights_;
   std::vector<Indices> members_;
   std::vector<ClassPair> pairs_;
+  std::size_t problem_count_;
   std::optional<CalibrationFolds> folds_;
 };
 

@@ -3,6 +3,7 @@
 #include <cauce/core/pipeline.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
 #include <cauce/tabular/dummy.hpp>
+#include <cauce/tabular/evaluate.hpp>
 #include <cauce/tabular/neighbors.hpp>
 #include <cauce/tabular/scalers.hpp>
 
@@ -55,6 +56,24 @@ TEST_CASE("distances lose their contrast as dimensions grow") {
   }
   CHECK(std::ranges::is_sorted(contrasts, std::greater{}));
   CHECK(contrasts.back() < 1.2);
+}
+
+TEST_CASE("noise columns pull the hits toward the baseline") {
+  const Task wine = bundled_task("wine");
+  Random random{1};
+  const auto accuracy_with = [&](std::size_t noise_columns) {
+    Table table = wine.features();
+    const Table noise = normal_table(wine.rows(), noise_columns, random);
+    for (const auto& [name, column] : noise.columns()) table = table.with(name, column);
+    const Task noisy = wine.with_features(table);
+    const Model model =
+        Pipeline{StandardScaler{}, KNeighborsClassifier{}}.fit(noisy.take(expected_rows("/wine/train")));
+    return evaluate(model, noisy.take(expected_rows("/wine/validation")))["accuracy"];
+  };
+  const std::vector accuracies{accuracy_with(10), accuracy_with(100), accuracy_with(1000)};
+  CHECK(std::ranges::is_sorted(accuracies, std::greater{}));
+  CHECK(accuracies.front() > 0.85);
+  CHECK(accuracies.back() < 0.7);
 }
 
 TEST_CASE("a tie in distance goes to the earlier row, and a tie in votes to the first class") {
