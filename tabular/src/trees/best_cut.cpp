@@ -34,18 +34,21 @@ void pad(Rank* keys, std::size_t count) {
 template <Impurity impurity>
 class Search {
  public:
-  Search(const NodeRows& node, CutRoom& room, Cuts cuts, std::size_t min_rows, double to_beat)
+  Search(const NodeRows& node, const KeySearch& search, CutRoom& room, double to_beat)
       : node_{node},
         room_{room},
-        cuts_{cuts},
-        min_rows_{min_rows},
+        keys_{search.keys},
+        cuts_{search.cuts},
+        min_rows_{search.min_rows},
         rows_{node.samples.size()},
         to_beat_{to_beat} {}
 
-  Cut run() {
+  Cut run(double drawn_share) {
     find_range();
     if (missing_ == rows_ || (span_ == 0 && missing_ == 0)) return {};
-    if (span_ < std::min<std::size_t>(missing_item, rows_)) {
+    if (cuts_ == Cuts::drawn && span_ > 0) {
+      search_at(lowest_ + static_cast<Rank>(drawn_share * span_));
+    } else if (span_ < std::min<std::size_t>(missing_item, rows_)) {
       search_items(items_by_shift(0));
     } else if (rows_ <= most_rows_to_count) {
       search_items(items_by_counting());
@@ -64,13 +67,13 @@ class Search {
 
  private:
   void find_range() {
-    pad(room_.keys.data(), rows_);
+    pad(keys_, rows_);
     const auto one = hn::Set(keys_tag, 1);
     auto lowest = hn::Set(keys_tag, missing_rank);
     auto past_highest = hn::Zero(keys_tag);  // One past a missing key wraps to 0.
     std::size_t present = 0;
     for (std::size_t i = 0; i < rows_; i += key_lanes) {
-      const auto keys = hn::Load(keys_tag, &room_.keys[i]);
+      const auto keys = hn::Load(keys_tag, keys_ + i);
       lowest = hn::Min(lowest, keys);
       past_highest = hn::Max(past_highest, hn::Add(keys, one));
       present += hn::CountTrue(keys_tag, hn::Ne(keys, hn::Set(keys_tag, missing_rank)));
@@ -82,21 +85,32 @@ class Search {
 
   /// Gives each row the item of its key's leading bits. Returns the number of items.
   std::size_t items_by_shift(int shift) {
-    const Rank* const keys = room_.keys.data();
+    const Rank* const keys = keys_;
     std::uint32_t* const items = room_.items.data();
     const auto lowest = hn::Set(keys_tag, lowest_);
     for (std::size_t i = 0, rows = rows_; i < rows; i += key_lanes) {
-      // Keys are below 2^30, so a missing one is still past the last item after the shift.
+      // Keys are below 2^31, so a missing one is still past the last item after the shift.
       const auto item = hn::ShiftRightSame(hn::Sub(hn::Load(keys_tag, keys + i), lowest), shift);
       hn::Store(hn::Min(item, hn::Set(keys_tag, missing_item)), keys_tag, items + i);
     }
     return (span_ >> shift) + 1;
   }
 
+  /// Gives each row the item of its side of `pivot`. Returns the number of items.
+  std::size_t items_by_side(Rank pivot) {
+    for (std::size_t i = 0; i < rows_; i += key_lanes) {
+      const auto keys = hn::Load(keys_tag, keys_ + i);
+      const auto side = hn::IfThenElseZero(hn::Gt(keys, hn::Set(keys_tag, pivot)), hn::Set(keys_tag, 1));
+      const auto is_missing = hn::Eq(keys, hn::Set(keys_tag, missing_rank));
+      hn::Store(hn::IfThenElse(is_missing, hn::Set(keys_tag, missing_item), side), keys_tag, &room_.items[i]);
+    }
+    return 2;
+  }
+
   /// Gives each row the number of rows with a lower key as its item. Returns the number of items.
   std::size_t items_by_counting() {
     const hn::RebindToSigned<Keys> d;  // Signed comparisons are cheaper, and make missing keys the lowest.
-    const auto* const keys = reinterpret_cast<const std::int32_t*>(room_.keys.data());
+    const auto* const keys = reinterpret_cast<const std::int32_t*>(keys_);
     const auto minus_one = hn::Set(d, -1);
     auto last = hn::Zero(d);
     for (std::size_t i = 0, rows = rows_; i < rows; i += key_lanes) {
@@ -152,6 +166,14 @@ class Search {
     }
   }
 
+  void search_at(Rank pivot) {
+    constexpr std::size_t most_planes_in_turn = 4;
+    if (missing_ > 0 || min_rows_ > 1 || node_.planes.size() > most_planes_in_turn)
+      return search_items(items_by_side(pivot));
+    const double score = score_one_cut<impurity>(node_, keys_, pivot);
+    if (score > to_beat_) best_ = {.score = score, .key = highest_key(keys_, pivot)};
+  }
+
   void search_items(std::size_t count) {
     const std::uint32_t* const items = room_.items.data();
     if (count <= 8 && rows_ > most_rows_to_count) {
@@ -167,15 +189,16 @@ class Search {
       std::partial_sum(rows_up_to, rows_up_to + count, rows_up_to);
     }
     start_carries();
-    if (const auto item = scan(count, 0, true)) best_.key = highest_key_up_to(*item);
+    if (const auto item = scan(count, 0, true)) best_.key = highest_key(room_.items.data(), *item);
   }
 
-  Rank highest_key_up_to(std::size_t item) const {
-    const auto limit = hn::Set(keys_tag, static_cast<Rank>(item));
+  /// The highest key of the rows whose mark is at most `last`.
+  Rank highest_key(const std::uint32_t* marks, std::size_t last) const {
+    const auto limit = hn::Set(keys_tag, static_cast<Rank>(last));
     auto highest = hn::Zero(keys_tag);
     for (std::size_t i = 0; i < rows_; i += key_lanes) {
-      const auto is_beyond = hn::Gt(hn::Load(keys_tag, &room_.items[i]), limit);
-      highest = hn::Max(highest, hn::IfThenZeroElse(is_beyond, hn::Load(keys_tag, &room_.keys[i])));
+      const auto is_beyond = hn::Gt(hn::Load(keys_tag, marks + i), limit);
+      highest = hn::Max(highest, hn::IfThenZeroElse(is_beyond, hn::Load(keys_tag, keys_ + i)));
     }
     return hn::ReduceMax(keys_tag, highest);
   }
@@ -185,7 +208,7 @@ class Search {
   void search_sorted(Word* words) {
     const int row_bits = std::bit_width(rows_);
     const Word row_mask = (Word{1} << row_bits) - 1;
-    const Rank* const keys = room_.keys.data();
+    const Rank* const keys = keys_;
     const Rank lowest = lowest_;
     const Rank missing_key = span_ + 1;
     const auto rows = static_cast<std::uint32_t>(rows_);
@@ -271,6 +294,7 @@ class Search {
 
   const NodeRows& node_;
   CutRoom& room_;
+  Rank* const keys_;
   const Cuts cuts_;
   const std::size_t min_rows_;
   const std::size_t rows_;
@@ -291,18 +315,18 @@ std::size_t position_of_key(const Rank* keys, Rank key) {
 
 }  // namespace
 
-Cut search_keys(const NodeRows& node, CutRoom& room, Cuts cuts, std::size_t min_rows, double to_beat) {
+Cut search_keys(const NodeRows& node, const KeySearch& search, CutRoom& room, double to_beat) {
   switch (node.impurity) {
     case Impurity::gini:
-      return Search<Impurity::gini>{node, room, cuts, min_rows, to_beat}.run();
+      return Search<Impurity::gini>{node, search, room, to_beat}.run(search.drawn_share);
     case Impurity::entropy:
-      return Search<Impurity::entropy>{node, room, cuts, min_rows, to_beat}.run();
+      return Search<Impurity::entropy>{node, search, room, to_beat}.run(search.drawn_share);
     default:
-      return Search<Impurity::squared_error>{node, room, cuts, min_rows, to_beat}.run();
+      return Search<Impurity::squared_error>{node, search, room, to_beat}.run(search.drawn_share);
   }
 }
 
-std::pair<std::size_t, std::size_t> find_neighbours(Rank* keys, std::size_t count, Rank key) {
+Neighbours find_neighbours(Rank* keys, std::size_t count, Rank key) {
   pad(keys, count);
   const auto none = hn::Set(keys_tag, missing_rank);
   auto lowest_above = none;
@@ -311,7 +335,13 @@ std::pair<std::size_t, std::size_t> find_neighbours(Rank* keys, std::size_t coun
     lowest_above = hn::Min(lowest_above, hn::IfThenElse(hn::Gt(own, hn::Set(keys_tag, key)), own, none));
   }
   const Rank next = hn::ReduceMin(keys_tag, lowest_above);
-  return {position_of_key(keys, key), next == missing_rank ? count : position_of_key(keys, next)};
+  if (next == missing_rank) return {count, count, true};
+  std::size_t matches = 0;
+  for (std::size_t i = 0; i < count; i += key_lanes) {
+    const auto above_key = hn::Sub(hn::Load(keys_tag, keys + i), hn::Set(keys_tag, key));
+    matches += hn::CountTrue(keys_tag, hn::Le(above_key, hn::Set(keys_tag, next - key)));
+  }
+  return {position_of_key(keys, key), position_of_key(keys, next), matches == 2};
 }
 
 }  // namespace cauce::trees::HWY_NAMESPACE
@@ -324,8 +354,7 @@ HWY_EXPORT(search_keys);
 HWY_EXPORT(find_neighbours);
 
 CutRoom::CutRoom(std::size_t rows, std::size_t planes)
-    : keys{rows + 16},
-      items{rows + 16},
+    : items{rows + KeySearch::padding},
       wide_keys{rows + 1},
       sums{planes * plane_size},
       carries{2 * planes * 8},
@@ -334,12 +363,12 @@ CutRoom::CutRoom(std::size_t rows, std::size_t planes)
   std::ranges::fill(rows_up_to, 0);
 }
 
-Cut best_cut(const NodeRows& node, CutRoom& room, Cuts cuts, std::size_t min_rows, double to_beat) {
-  return HWY_DYNAMIC_DISPATCH(search_keys)(node, room, cuts, min_rows, to_beat);
+Cut best_cut(const NodeRows& node, const KeySearch& search, CutRoom& room, double to_beat) {
+  return HWY_DYNAMIC_DISPATCH(search_keys)(node, search, room, to_beat);
 }
 
-std::pair<std::size_t, std::size_t> rows_around(CutRoom& room, std::size_t count, Rank key) {
-  return HWY_DYNAMIC_DISPATCH(find_neighbours)(room.keys.data(), count, key);
+Neighbours rows_around(Rank* keys, std::size_t count, Rank key) {
+  return HWY_DYNAMIC_DISPATCH(find_neighbours)(keys, count, key);
 }
 
 }  // namespace cauce::trees

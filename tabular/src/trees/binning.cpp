@@ -110,14 +110,75 @@ Bins bin_levels(const Column& column, const Targets& targets, std::size_t max_bi
   return bins;
 }
 
-void copy_to_rows(const BinnedTable& table, std::size_t begin, std::size_t end) {
-  const std::size_t stride = table.row_stride;
-  Bin* const rows = table.by_row.data();
-  std::fill(rows + begin * stride, rows + end * stride, Bin{0});
-  for (std::size_t position = 0; position < table.columns.size(); ++position) {
-    const Bin* const cells = table.column(position);
-    for (std::size_t row = begin; row < end; ++row) rows[row * stride + position] = cells[row];
+/// Copies columns of `rows` cells into rows that are `stride` apart.
+template <class T>
+void transpose(const T* by_column, std::size_t rows, std::size_t columns, T* by_row, std::size_t stride) {
+  parallel_blocks(rows, 16384, [=](std::size_t begin, std::size_t end) {
+    constexpr std::size_t rows_per_tile = 128;
+    const T* const from = by_column;
+    T* const to = by_row;
+    const std::size_t step = stride;
+    for (; begin < end; begin += rows_per_tile) {
+      const std::size_t tile_end = std::min(end, begin + rows_per_tile);
+      for (std::size_t column = 0; column < columns; ++column) {
+        const T* const cells = from + column * rows;
+        for (std::size_t row = begin; row < tile_end; ++row) to[row * step + column] = cells[row];
+      }
+    }
+  });
+}
+
+constexpr std::size_t most_narrow_keys = std::numeric_limits<std::uint16_t>::max();
+
+/// Writes the keys of a column without levels, each plus one. Returns whether any had to be merged.
+template <class Key>
+bool write_keys(const Column& column, Keying keying, Key* keys) {
+  const Array<double> values = as_numeric(column).numbers();
+  const Buffer<Entry> room{values.size()};
+  const std::span<const Entry> sorted = sort_values(values, room.data());
+  if (sorted.size() < values.size()) std::fill_n(keys, values.size(), 0);
+  if (sorted.empty()) return false;
+  if (keying != Keying::by_value) {
+    const double squeeze = std::min(1.0, std::numeric_limits<Key>::max() / (rank_of(sorted.back()) + 1.0));
+    for (const Entry entry : sorted)
+      keys[position_of(entry)] = static_cast<Key>(rank_of(entry) * squeeze) + 1;
+    return squeeze < 1;
   }
+  const double low = values[position_of(sorted.front())];
+  const double high = values[position_of(sorted.back())];
+  const double scale = 1 / unit_for(std::max(-low, high));
+  const double range = std::max(high * scale - low * scale, std::numeric_limits<double>::min());
+  for (const Entry entry : sorted) {
+    const double share = (values[position_of(entry)] * scale - low * scale) / range;
+    keys[position_of(entry)] = rank_of(entry) + static_cast<Rank>(share * 0x1p30) + 1;
+  }
+  return false;
+}
+
+template <class Key>
+Buffer<Key> key_rows(const Table& table, Keying keying, KeyTable& described) {
+  const std::size_t width = table.columns().size();
+  const std::size_t rows = table.rows();
+  // No row takes a cache line more than it must.
+  constexpr std::size_t keys_per_line = 64 / sizeof(Key);
+  const std::size_t stride = described.row_stride =
+      std::min(std::bit_ceil(width), block_count(width, keys_per_line) * keys_per_line);
+  const std::size_t group = std::min(width, std::max(keys_per_line / 2, thread_count()));
+  const Buffer<Key> by_column{group * rows};
+  Buffer<Key> by_row{stride * rows};
+  for (std::size_t first = 0; first < width; first += group) {
+    const std::size_t count = std::min(group, width - first);
+    parallel_for(count, 16 * count * rows, [&](std::size_t i) {
+      Key* const keys = &by_column[i * rows];
+      if (const Column& column = table[first + i]; has_levels(column.type())) {
+        std::ranges::transform(column.codes(), keys, [](Code code) { return static_cast<Key>(code + 1); });
+      } else {
+        described.is_merged[first + i] = write_keys(column, keying, keys);
+      }
+    });
+    transpose(by_column.data(), rows, count, by_row.data() + first, stride);
+  }
+  return by_row;
 }
 
 }  // namespace
@@ -152,14 +213,16 @@ std::span<const Entry> sort_values(std::span<const double> values, Entry* room) 
   return {room, count};
 }
 
-Buffer<Rank> ranks_of(const Column& column) {
-  const Buffer<Entry> room{column.size()};
-  Buffer<Rank> ranks{column.size()};
-  std::ranges::fill(ranks, missing_rank);
-  for (const Entry entry : sort_values(as_numeric(column).numbers(), room.data())) {
-    ranks[position_of(entry)] = rank_of(entry);
+KeyTable::KeyTable(const Table& table, Keying keying) : is_merged(table.columns().size()) {
+  const auto has_many_levels = [](const NamedColumn& named) {
+    return named.column.levels().size() > most_narrow_keys;
+  };
+  const bool fit = keying == Keying::coarse || (keying == Keying::exact && table.rows() <= most_narrow_keys);
+  if (fit && std::ranges::none_of(table.columns(), has_many_levels)) {
+    narrow = key_rows<std::uint16_t>(table, keying, *this);
+  } else {
+    wide = key_rows<std::uint32_t>(table, keying, *this);
   }
-  return ranks;
 }
 
 BinnedTable bin_table(const Table& table, const Rows& rows, const Targets& targets, std::size_t max_bins) {
@@ -175,7 +238,7 @@ BinnedTable bin_table(const Table& table, const Rows& rows, const Targets& targe
                                    ? bin_levels(column, targets, max_bins, cells)
                                    : bin_numbers(as_numeric(column).numbers(), targets, max_bins, cells);
   });
-  parallel_blocks(count, 1024, [&](std::size_t begin, std::size_t end) { copy_to_rows(binned, begin, end); });
+  transpose(binned.by_column.data(), count, width, binned.by_row.data(), stride);
   return binned;
 }
 

@@ -32,8 +32,23 @@ constexpr std::uint32_t position_of(Entry entry) { return static_cast<std::uint3
 /// The values that are not missing, ascending, and equal ones by position. `room` has space for all values.
 std::span<const Entry> sort_values(std::span<const double> values, Entry* room);
 
-/// The rank of each cell of a column without levels.
-Buffer<Rank> ranks_of(const Column& column);
+/// Keys that sort as a column's values do.
+enum class Keying {
+  exact,     ///< The ranks.
+  coarse,    ///< The same, but beyond 65,535 distinct values neighbouring ranks share a key.
+  by_value,  ///< Distinct keys below 2^31, whose gaps follow those of the values where they can.
+};
+
+/// A table as keys, and codes for its levels, row after row: a branch of a tree then reads only its own rows'
+/// memory, which soon fits the cache. Each is stored plus one, so that a missing cell is 0.
+struct KeyTable {
+  KeyTable(const Table& table, Keying keying);
+
+  std::size_t row_stride = 0;
+  Buffer<std::uint16_t> narrow;  ///< Holds the keys if they all fit.
+  Buffer<std::uint32_t> wide;    ///< Holds them otherwise.
+  std::vector<char> is_merged;   ///< For each column, whether distinct values share keys.
+};
 
 using Bin = std::uint8_t;
 

@@ -28,8 +28,9 @@ BoostedTreeGrower::BoostedTreeGrower(const BinnedTable& table, const BoostedTree
   while (shard_histograms_.size() + 1 < rows.shards()) shard_histograms_.push_back(spare_histogram());
 }
 
-Tree BoostedTreeGrower::grow(const Sums* gradients, const Quanta& quanta, Random random) {
+Tree BoostedTreeGrower::grow(const Gradients& gradients, Random random) {
   gradients_ = gradients;
+  const Quanta& quanta = gradients.quanta;
   const double per_row = rules_.mean_weight / quanta.hessian;
   start({0, 0, NodeRandom{random},
          SplitLimits{.total = {},
@@ -179,8 +180,7 @@ std::vector<BinSplit> BoostedTreeGrower::candidates(const Leaf& leaf) {
   if (!may_split(leaf)) return {};
   if (rules_.max_features == table_.columns.size()) return std::vector<BinSplit>(table_.columns.size());
   std::vector<BinSplit> splits(table_.columns.size(), {.score = not_drawn});
-  columns_.restart(leaf.random);
-  for (const std::uint32_t column : columns_.next(rules_.max_features)) splits[column] = {};
+  for (const std::uint32_t column : columns_.first(leaf.random, rules_.max_features)) splits[column] = {};
   return splits;
 }
 

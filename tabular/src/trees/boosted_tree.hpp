@@ -25,7 +25,7 @@ class BoostedTreeGrower {
 
   /// A draft whose values are Newton steps, and whose weights are not set. The rows must have been restarted,
   /// and end up in its leaves.
-  Tree grow(const Sums* gradients, const Quanta& quanta, Random random);
+  Tree grow(const Gradients& gradients, Random random);
 
  private:
   using Histogram = Buffer<Sums>;
@@ -68,7 +68,7 @@ class BoostedTreeGrower {
   ColumnDraw columns_;
   std::vector<Histogram> shard_histograms_;  // For all shards but the first.
   std::vector<Histogram> spare_histograms_;
-  const Sums* gradients_ = nullptr;
+  Gradients gradients_ = {};
   std::vector<Leaf> open_;  // A heap of the leaves that can split.
   Tree tree_;
 };

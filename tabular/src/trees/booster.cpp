@@ -4,6 +4,7 @@
 #include <cauce/core/observer.hpp>
 #include <cauce/core/parallel.hpp>
 
+#include <array>
 #include <cmath>
 
 namespace cauce::trees {
@@ -31,7 +32,7 @@ Booster::Booster(const Table& table, const Rows& rows, const Targets& targets, B
       table_{bin_table(table, rows, targets, plan_.max_bins)},
       scored_{targets, plan_.objective},
       baseline_{scored_.best_baseline()},
-      gradients_{targets.rows + 8},
+
       rows_{targets.rows},
       grower_{table_, plan_.rules, rows_} {
   plan_.rules.l2 /= targets.weight_unit;
@@ -42,13 +43,12 @@ Booster::Booster(const Table& table, const Rows& rows, const Targets& targets, B
 std::vector<Tree> Booster::boost(std::size_t round) {
   const Random random = Random{plan_.seed}.split(round);
   const Targets& targets = scored_.targets();
-  scored_.refresh();
+
   std::vector<Tree> grown;
   for (std::size_t score = 0; score < baseline_.size(); ++score) {
     throw_if_cancelled();
     rows_.restart(plan_.subsample, random.split(0));
-    const Quanta quanta = scored_.write_gradients(score, gradients_.data());
-    Tree tree = grower_.grow(gradients_.data(), quanta, random.split(1 + score));
+    Tree tree = grower_.grow(scored_.gradients(score), random.split(1 + score));
     weigh_nodes(tree);
     if (plan_.objective.loss == Loss::quantile) set_quantiles(tree);
     enforce_directions(tree, plan_.rules.directions);
@@ -98,12 +98,24 @@ void Booster::set_quantiles(Tree& tree) const {
 
 void Booster::add_to_scores(const Tree& tree, double* scores) const {
   parallel_for(rows_.shards(), 4 * table_.rows, [&](std::size_t shard) {
+    std::vector<std::pair<LeafRows::Run, double>> runs;
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
       if (!tree.nodes[i].is_leaf()) continue;
-      const double value = tree.values[i];
-      for (const auto run : {rows_.sampled(i, shard), rows_.left_out(i, shard)}) {
-        for (const std::uint32_t row : run) scores[row] += value;
+      for (const auto run : {rows_.sampled(i, shard), rows_.left_out(i, shard)})
+        runs.emplace_back(run, tree.values[i]);
+    }
+    // The leaves scatter their values over a small block, so that the scores are read once and in order.
+    std::array<double, 4096> steps;
+    const std::size_t last = rows_.first_row(shard + 1);
+    for (std::size_t begin = rows_.first_row(shard); begin < last; begin += steps.size()) {
+      const std::size_t end = std::min(last, begin + steps.size());
+      for (auto& [run, value] : runs) {
+        const double step = value;
+        auto row = run.begin();
+        for (; row != run.end() && *row < end; ++row) steps[*row - begin] = step;
+        run = {row, run.end()};
       }
+      for (std::size_t row = begin; row < end; ++row) scores[row] += steps[row - begin];
     }
   });
 }

@@ -36,7 +36,7 @@ class Booster {
   BinnedTable table_;
   ScoredRows scored_;
   std::vector<double> baseline_;
-  Buffer<Sums> gradients_;
+
   LeafRows rows_;
   BoostedTreeGrower grower_;
 };

@@ -100,14 +100,14 @@ class Validation {
   Validation(Table table, ScoredRows rows, std::span<const double> baseline, double tol)
       : table_{std::move(table)}, schema_{Schema::of(table_)}, rows_{std::move(rows)} {
     rows_.start_from(baseline);
-    record();
+    losses_.push_back(rows_.loss());
     least_gain_ = tol * losses_.front();
   }
 
   void add(const std::vector<Tree>& round) {
     TreeEnsemble{round, schema_, round.size()}.add_to(rows_.scores(), table_, 0, round.size(),
                                                       1 / rows_.targets().unit);
-    record();
+    losses_.push_back(rows_.loss());
     const double loss = losses_.back();
     if (best_round_ == 0 || loss < losses_[best_round_]) best_round_ = losses_.size() - 1;
     if (last_gain_ == 0 || loss < losses_[last_gain_] - least_gain_) last_gain_ = losses_.size() - 1;
@@ -126,11 +126,6 @@ class Validation {
   }
 
  private:
-  void record() {
-    rows_.refresh();
-    losses_.push_back(rows_.loss());
-  }
-
   Table table_;
   Schema schema_;
   ScoredRows rows_;

@@ -30,7 +30,7 @@ class Grower {
         rules_{rules},
         total_weight_{total_weight},
         node_{set.targets, rules.impurity, capacity},
-        columns_{set.features.size()} {
+        columns_{set.columns.size()} {
     while (splitters_.size() < threads) splitters_.emplace_back(set, capacity, rules.min_samples_leaf);
   }
 
@@ -46,7 +46,7 @@ class Grower {
 
     const Choice choice = choose(random);
     if (!choice.is_found()) return;
-    const double gain = node_.gain_of(choice.cut.score) / total_weight_;
+    const double gain = node_.gain_of(choice.cut.score + choice.handicap) / total_weight_;
     tree_.nodes.back().gain = static_cast<float>(gain);
     const std::size_t left_count = splitters_.front().apply(choice, node_, random, samples, tree_);
     buds_.push_back({index, samples, left_count, depth, random, gain});
@@ -80,7 +80,10 @@ class Grower {
     return put_off;
   }
 
-  Tree take() { return std::move(tree_); }
+  Tree take() {
+    splitters_.front().set_thresholds(tree_);
+    return std::move(tree_);
+  }
 
  private:
   static constexpr std::size_t rows_between_checks = 4096;
@@ -90,30 +93,29 @@ class Grower {
 
   /// The first best of the drawn columns. If none of them can split, more are drawn until one can.
   Choice choose(const NodeRandom& random) {
-    columns_.restart(random);
+    std::span<const std::uint32_t> drawn = columns_.first(random, rules_.max_features);
     const bool is_shared =
-        splitters_.size() > 1 && node_.samples.size() * rules_.max_features >= cells_worth_threads;
-    const std::vector<Choice> ready = is_shared ? choose_in_parallel(random) : std::vector<Choice>{};
-    Choice best;
-    for (std::size_t i = 0; i < rules_.max_features || (!best.is_found() && !columns_.is_exhausted()); ++i) {
-      const Choice choice =
-          i < ready.size() ? ready[i]
-                           : splitters_.front().choose(node_, random, columns_.next(1)[0], best.cut.score);
-      if (choice.cut.score > best.cut.score) best = choice;
-      if (best.cut.score >= node_.perfect_score) break;
-    }
+        splitters_.size() > 1 && node_.samples.size() * drawn.size() >= cells_worth_threads;
+    Choice best =
+        is_shared ? choose_in_parallel(random, drawn) : splitters_.front().choose(node_, random, drawn);
+    while (!best.is_found() && !(drawn = columns_.another()).empty())
+      best = splitters_.front().choose(node_, random, drawn);
     return best;
   }
 
-  std::vector<Choice> choose_in_parallel(const NodeRandom& random) {
-    const std::span<const std::uint32_t> drawn = columns_.next(rules_.max_features);
-    std::vector<Choice> choices(drawn.size());
-    parallel_for(std::min(splitters_.size(), drawn.size()), [&](std::size_t worker) {
-      for (std::size_t i = worker; i < drawn.size(); i += splitters_.size()) {
-        choices[i] = splitters_[worker].choose(node_, random, drawn[i], no_score);
-      }
+  Choice choose_in_parallel(const NodeRandom& random, std::span<const std::uint32_t> drawn) {
+    std::vector<Choice> choices(std::min(splitters_.size(), drawn.size()));
+    parallel_for(choices.size(), [&](std::size_t i) {
+      const std::size_t begin = drawn.size() * i / choices.size();
+      const std::size_t end = drawn.size() * (i + 1) / choices.size();
+      choices[i] = splitters_[i].choose(node_, random, drawn.subspan(begin, end - begin));
     });
-    return choices;
+
+    Choice best;
+    for (const Choice& choice : choices) {
+      if (best.cut.score < node_.perfect_score && choice.cut.score > best.cut.score) best = choice;
+    }
+    return best;
   }
 
   const TrainingSet& set_;

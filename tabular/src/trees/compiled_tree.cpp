@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <queue>
 
 namespace cauce::trees {
 namespace {
@@ -33,15 +34,32 @@ Fork level_fork(const Tree& tree, const TreeNode& node, std::size_t levels, Comp
   return Fork{first * word_bits, node.left, 2 * node.column, Test::in_bits};
 }
 
+/// The position of a leaf's values among the outcomes. `pure` has that of each class's pure leaves, once
+/// known.
+std::uint32_t outcome_of(std::span<const double> values, std::vector<std::optional<std::uint32_t>>& pure,
+                         std::vector<double>& outcomes) {
+  const auto next = static_cast<std::uint32_t>(outcomes.size() / values.size());
+  const std::size_t certain = std::ranges::find(values, 1.0) - values.begin();
+  if (certain < values.size() && std::ranges::count(values, 0.0) + 1 == std::ssize(values)) {
+    if (pure[certain]) return *pure[certain];
+    pure[certain] = next;
+  }
+  for (const double value : values) outcomes.push_back(value);
+  return next;
+}
+
 void add_forks(const Tree& tree, const Schema& inputs, CompiledTree& compiled) {
-  constexpr auto never = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
+  constexpr auto not_a_number = std::bit_cast<std::uint64_t>(missing_number);
+  std::vector<std::optional<std::uint32_t>> pure(compiled.width);
   std::vector<Fork>& forks = compiled.forks;
   forks.reserve(tree.nodes.size());
   std::vector<char> is_read(2 * inputs.size());
   for (const TreeNode& node : tree.nodes) {
     if (node.is_leaf()) {
       const Slot any_slot = forks.empty() ? 0 : forks.front().slot;
-      forks.push_back(Fork{never, static_cast<std::uint32_t>(forks.size()), any_slot, Test::above});
+      const auto self = static_cast<std::uint32_t>(forks.size());
+      const std::uint32_t outcome = outcome_of(tree.values_of(self), pure, compiled.outcomes);
+      forks.push_back(Fork{not_a_number | outcome, self, any_slot, Test::above});
       continue;
     }
     const Slot slot = 2 * node.column + (node.missing_left ? 1 : 0);
@@ -52,37 +70,50 @@ void add_forks(const Tree& tree, const Schema& inputs, CompiledTree& compiled) {
   }
 }
 
-void add_vetoes(const Tree& tree, CompiledTree& compiled) {
-  const std::vector<TreeNode>& nodes = tree.nodes;
-  std::vector<std::size_t> leaves_under(nodes.size(), 1);
-  for (std::size_t i = nodes.size(); i-- > 0;) {
-    if (!nodes[i].is_leaf()) leaves_under[i] = leaves_under[nodes[i].left] + leaves_under[nodes[i].left + 1];
+/// The splits of the crown: those that most training rows passed.
+std::vector<std::uint32_t> crown_of(const Tree& tree, const Schema& inputs) {
+  std::vector<std::uint32_t> crown;
+  std::priority_queue<std::pair<std::uint32_t, std::uint32_t>> candidates;
+  const auto offer = [&](std::uint32_t index) {
+    const TreeNode& node = tree.nodes[index];
+    if (!node.is_leaf() && inputs[node.column].levels.size() + 2 <= word_bits)
+      candidates.emplace(node.rows, index);
+  };
+  for (offer(0); !candidates.empty() && crown.size() + 1 < word_bits;) {
+    const std::uint32_t left = tree.nodes[crown.emplace_back(candidates.top().second)].left;
+    candidates.pop();
+    offer(left);
+    offer(left + 1);
   }
-  compiled.leaves.resize(leaves_under.front());
-  std::vector<std::size_t> first_leaf(nodes.size());
-  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
-    if (nodes[i].is_leaf()) {
-      compiled.leaves[first_leaf[i]] = i;
-      continue;
-    }
-    const Fork& fork = compiled.forks[i];
-    first_leaf[fork.left] = first_leaf[i];
-    first_leaf[fork.left + 1] = first_leaf[i] + leaves_under[fork.left];
-    const std::uint64_t on_left = ((std::uint64_t{1} << leaves_under[fork.left]) - 1) << first_leaf[i];
-    if (fork.test == Test::above) {
-      compiled.number_vetoes.push_back({fork.operand, on_left, fork.slot});
-    } else {
-      compiled.level_vetoes.push_back({compiled.right_levels[fork.operand / word_bits], on_left, fork.slot});
-    }
+  return crown;
+}
+
+/// Adds the tests and exits at and below a node. It recurses no deeper than the crown, which is sorted.
+void add_crown(std::span<const std::uint32_t> crown, std::uint32_t index, CompiledTree& compiled) {
+  const Fork& fork = compiled.forks[index];
+  if (!std::ranges::binary_search(crown, index)) {
+    return compiled.exits.push_back(compiled.is_all_crown ? static_cast<std::uint32_t>(fork.operand) : index);
+  }
+  const std::uint64_t first_exit = std::uint64_t{1} << compiled.exits.size();
+  add_crown(crown, fork.left, compiled);
+  const std::uint64_t on_left = (std::uint64_t{1} << compiled.exits.size()) - first_exit;
+  add_crown(crown, fork.left + 1, compiled);
+  if (fork.test == Test::above) {
+    compiled.number_vetoes.push_back({fork.operand, on_left, fork.slot});
+  } else {
+    compiled.level_vetoes.push_back({compiled.right_levels[fork.operand / word_bits], on_left, fork.slot});
   }
 }
 
 }  // namespace
 
-CompiledTree::CompiledTree(const Tree& tree, const Schema& inputs) {
+CompiledTree::CompiledTree(const Tree& tree, const Schema& inputs) : width{tree.values_of(0).size()} {
   add_forks(tree, inputs, *this);
-  const auto fits_a_word = [&](Slot slot) { return inputs[slot / 2].levels.size() + 2 <= word_bits; };
-  if (tree.leaf_count() <= word_bits && std::ranges::all_of(slots, fits_a_word)) add_vetoes(tree, *this);
+  outcomes.shrink_to_fit();
+  std::vector<std::uint32_t> crown = crown_of(tree, inputs);
+  std::ranges::sort(crown);
+  is_all_crown = crown.size() + 1 == tree.leaf_count();
+  add_crown(crown, 0, *this);
 }
 
 }  // namespace cauce::trees

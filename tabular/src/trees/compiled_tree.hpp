@@ -18,7 +18,7 @@ enum class Test : std::uint32_t {
   unlisted,  ///< It is the position in `left_levels` of a list, where bits would take too much room.
 };
 
-/// A node for walking. A leaf leads to itself.
+/// A node for walking. A leaf leads to itself: its operand is a NaN, whose low half is the leaf's outcome.
 struct Fork {
   std::uint64_t operand;
   std::uint32_t left;
@@ -26,10 +26,10 @@ struct Fork {
   Test test : 2;
 };
 
-/// A test that rules out the leaves on its left when a cell goes right.
+/// A test that rules out the exits on its left when a cell goes right.
 struct Veto {
   std::uint64_t operand;  ///< The bits of a threshold, or a bit for each level that goes right.
-  std::uint64_t leaves;
+  std::uint64_t exits;
   Slot slot;
 };
 
@@ -39,12 +39,16 @@ struct CompiledTree {
 
   std::vector<Slot> slots;  ///< Those that it reads.
   std::vector<Fork> forks;  ///< One for each node.
+  std::size_t width = 0;
+  /// `width` values each. Pure leaves share theirs, so that most rows read them from the first cache.
+  std::vector<double> outcomes;
   std::vector<std::uint64_t> right_levels;
   std::vector<std::vector<std::uint64_t>> left_levels;
 
-  // A small tree is cheaper to test whole, on many rows at once, than to walk. A row's leaf is then the
-  // first that no test rules out. For a large tree these are empty.
-  std::vector<std::uint32_t> leaves;  ///< Their nodes, from left to right.
+  // The crown, where most rows pass, is cheaper to test whole on many rows at once than to walk. It has up to
+  // 64 exits, and a row takes the first that no test rules out.
+  std::vector<std::uint32_t> exits;  ///< From left to right: nodes to walk on from, or else outcomes.
+  bool is_all_crown = false;         ///< The exits are outcomes.
   std::vector<Veto> number_vetoes;
   std::vector<Veto> level_vetoes;
 };

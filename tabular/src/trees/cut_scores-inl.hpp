@@ -56,12 +56,12 @@ struct Sides {
     }
   }
 
-  /// A right side far lighter than the node is lost in rounding, and counts as `least_weight`.
-  HWY_INLINE Numbers score(Numbers least_weight) const {
+  HWY_INLINE Numbers score(double node_weight) const {
     if constexpr (impurity == Impurity::entropy) {
       return hn::Add(hn::Sub(left_terms, term(left_weight)), hn::Sub(right_terms, term(right_weight)));
     }
-    const Numbers right = hn::Max(right_weight, least_weight);
+    // A right side far lighter than the node is lost in rounding.
+    const Numbers right = hn::Max(right_weight, hn::Set(Doubles{}, node_weight * 0x1p-56));
     return hn::Div(hn::Add(hn::Mul(left_terms, right), hn::Mul(right_terms, left_weight)),
                    hn::Mul(left_weight, right));
   }
@@ -74,7 +74,8 @@ HWY_INLINE Highest score_planes(const NodeRows& node, const ItemScan scan) {
   const std::size_t plane_count = known_planes > 0 ? known_planes : node.planes.size();
   const std::uint32_t* const planes = node.planes.data();
   const double* const totals = node.totals.data();
-  const Numbers least_weight = hn::Set(d, node.weight * 0x1p-56);
+
+  const double node_weight = node.weight;
   const Numbers begin = hn::Set(d, static_cast<double>(static_cast<int>(scan.allowed.begin)));
   const Numbers end = hn::Set(d, static_cast<double>(static_cast<int>(scan.allowed.end)));
   Highest highest;
@@ -93,7 +94,7 @@ HWY_INLINE Highest score_planes(const NodeRows& node, const ItemScan scan) {
       sides.add(p, left, hn::Sub(hn::Set(d, totals[planes[p]]), left));
     }
     const auto is_allowed = hn::And(hn::Ge(highest.next(), begin), hn::Lt(highest.next(), end));
-    highest.offer(sides.score(least_weight), hn::And(is_allowed, hn::Gt(sides.left_weight, hn::Zero(d))));
+    highest.offer(sides.score(node_weight), hn::And(is_allowed, hn::Gt(sides.left_weight, hn::Zero(d))));
   }
   return highest;
 }
@@ -103,6 +104,39 @@ HWY_INLINE Highest score_cuts(const NodeRows& node, const ItemScan& scan) {
   if constexpr (impurity == Impurity::squared_error) return score_planes<impurity, 2>(node, scan);
   if (impurity == Impurity::gini && node.planes.size() == 2) return score_planes<impurity, 2>(node, scan);
   return score_planes<impurity, 0>(node, scan);
+}
+
+/// The score of one cut, which sends the keys up to `pivot` left. Its sums never leave the registers.
+template <Impurity impurity>
+HWY_INLINE double score_one_cut(const NodeRows& node, const Rank* keys, Rank pivot) {
+  const Doubles d;
+  const hn::RebindToSigned<Doubles> words;
+  static_assert(sizeof(Sample) == 2 * sizeof(double) && offsetof(Sample, label) == 4);
+  const auto* const halves = reinterpret_cast<const double*>(node.samples.data());
+  const std::size_t rows = node.samples.size();
+  Sides<impurity> sides;
+  for (std::size_t p = 0; p < node.planes.size(); ++p) {
+    const std::uint32_t plane = node.planes[p];
+    Numbers left = hn::Zero(d);
+    for (std::size_t i = 0; i < rows; i += lanes) {
+      const std::size_t rest = 2 * (rows - i);
+      const Numbers first = load(halves + 2 * i, rest);
+      const Numbers second = rest > lanes ? load(halves + 2 * i + lanes, rest - lanes) : first;
+      Numbers own = hn::ConcatOdd(d, second, first);
+      if constexpr (impurity != Impurity::squared_error) {
+        const auto labels = hn::ShiftRight<32>(hn::BitCast(words, hn::ConcatEven(d, second, first)));
+        own = hn::IfThenElseZero(hn::RebindMask(d, hn::Eq(labels, hn::Set(words, plane))), own);
+      } else if (plane == 1) {
+        own = load(&node.deviations[i], rows - i);
+      }
+      const auto own_keys = hn::PromoteTo(words, hn::Load(hn::Rebind<Rank, Doubles>{}, keys + i));
+      left =
+          hn::Add(left, hn::IfThenZeroElse(hn::RebindMask(d, hn::Gt(own_keys, hn::Set(words, pivot))), own));
+    }
+    left = hn::SumOfLanes(d, left);
+    sides.add(p, left, hn::Sub(hn::Set(d, node.totals[plane]), left));
+  }
+  return hn::GetLane(sides.score(node.weight));
 }
 
 }  // namespace cauce::trees::HWY_NAMESPACE

@@ -73,17 +73,17 @@ std::vector<Slot> slots_read(std::span<const CompiledTree> compiled, std::size_t
 
 /// Blocks whose cells stay in the second cache, in a number that the threads share evenly.
 std::size_t rows_per_block(std::size_t rows) {
-  constexpr std::size_t most = 2560;
+  constexpr std::size_t most = 1280;
   constexpr std::size_t tile = 64;
   const std::size_t blocks = block_count(rows, most * thread_count()) * thread_count();
   return block_count(block_count(rows, blocks), tile) * tile;
 }
 
-void add_values(const Tree& tree, std::span<const std::uint32_t> leaves, double scale, double* sums,
+void add_values(const CompiledTree& tree, std::span<const std::uint32_t> leaves, double scale, double* sums,
                 std::size_t stride) {
-  const std::size_t width = tree.values_of(0).size();
+  const std::size_t width = tree.width;
   for (std::size_t k = 0; k < width; ++k, sums += stride) {
-    const double* const values = tree.values.data() + k;
+    const double* const values = tree.outcomes.data() + k;
     for (std::size_t row = 0; row < leaves.size(); ++row) sums[row] += scale * values[leaves[row] * width];
   }
 }
@@ -135,7 +135,7 @@ void TreeEnsemble::add_to(std::span<double> sums, const Table& table, std::size_
   const auto chosen = std::span{compiled}.subspan(first, count);
   const std::vector<Slot> slots = slots_read(chosen, level_counts.size());
   // Small trees stay in the cache, so there the rows are the ones to keep in it.
-  const bool are_small = std::ranges::none_of(chosen, [](const auto& tree) { return tree.leaves.empty(); });
+  const bool are_small = std::ranges::all_of(chosen, &CompiledTree::is_all_crown);
   const std::size_t block = rows_per_block(rows);
   const std::size_t step = are_small ? 128 : block;
   parallel_for(block_count(rows, block), 8 * rows * count, [&](std::size_t position) {
@@ -143,13 +143,13 @@ void TreeEnsemble::add_to(std::span<double> sums, const Table& table, std::size_
     const std::size_t size = std::min(block, rows - begin);
     const SlotCells cells{table, level_counts, slots, begin, size};
     const Buffer<std::uint32_t> room{std::min(step, size)};
-    const Buffer<Walker> walkers{room.size()};
+    const Buffer<std::uint32_t> scratch{scratch_for(room.size())};
     for (std::size_t done = 0; done < size; done += step) {
       const std::span leaves = room.span(0, std::min(step, size - done));
       for (std::size_t i = first; i < first + count; ++i) {
-        find_leaves(compiled[i], cells.starts(), done, leaves, walkers.data());
-        const std::size_t sum = all[i].values.size() == all[i].nodes.size() ? i % sum_count : 0;
-        add_values(all[i], leaves, scale, &sums[sum * rows + begin + done], rows);
+        find_leaves(compiled[i], cells.starts(), done, leaves, scratch.data());
+        const std::size_t sum = compiled[i].width == 1 ? i % sum_count : 0;
+        add_values(compiled[i], leaves, scale, &sums[sum * rows + begin + done], rows);
       }
     }
   });

@@ -5,15 +5,11 @@
 
 namespace cauce::trees {
 
-/// A row on its way down a tree.
-struct Walker {
-  std::uint32_t row;
-  std::uint32_t node;
-};
+constexpr std::size_t scratch_for(std::size_t rows) { return 3 * (rows + 16); }
 
-/// Writes the node that each row from `begin` on reaches. `cells[slot][row]` is a row's cell, and `scratch`
-/// is as long as `leaves`.
+/// Writes the outcome of each row from `begin` on. `cells[slot][row]` is a row's cell, and `scratch`
+/// has `scratch_for(leaves.size())` items.
 void find_leaves(const CompiledTree& tree, const double* const* cells, std::size_t begin,
-                 std::span<std::uint32_t> leaves, Walker* scratch);
+                 std::span<std::uint32_t> leaves, std::uint32_t* scratch);
 
 }  // namespace cauce::trees

@@ -2,6 +2,28 @@
 
 namespace cauce::trees {
 
+std::span<const std::uint32_t> ColumnDraw::first(const NodeRandom& node, std::size_t count) {
+  random_ = node.for_columns();
+  if (count == order_.size()) {
+    // The order then only breaks ties, so neighbours stay together, as they are in memory.
+    const std::size_t start = random_.below(count);
+    std::iota(order_.begin() + start, order_.end(), 0U);
+    std::iota(order_.begin(), order_.begin() + start, static_cast<std::uint32_t>(count - start));
+    if (random_.below(2) == 1) std::ranges::reverse(order_);
+    drawn_ = count;
+  } else {
+    std::iota(order_.begin(), order_.end(), 0U);
+    for (drawn_ = 0; drawn_ < count;) another();
+  }
+  return std::span{order_}.first(count);
+}
+
+std::span<const std::uint32_t> ColumnDraw::another() {
+  if (drawn_ == order_.size()) return {};
+  std::swap(order_[drawn_], order_[drawn_ + random_.below(order_.size() - drawn_)]);
+  return {&order_[drawn_++], 1};
+}
+
 std::int32_t add_level_set(Tree& tree, std::vector<Code> levels) {
   tree.level_sets.push_back(std::move(levels));
   return static_cast<std::int32_t>(tree.level_sets.size() - 1);

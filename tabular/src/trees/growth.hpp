@@ -22,7 +22,8 @@ class NodeRandom {
   explicit NodeRandom(Random root) : random_{root} {}
   NodeRandom child(std::size_t side) const { return NodeRandom{random_.split(side)}; }
   Random for_columns() const { return random_.split(2); }
-  Random for_cut(std::size_t column) const { return random_.split(3 + column); }
+  /// `use` is 0, 1 or 2.
+  Random for_cut(std::size_t column, std::size_t use) const { return random_.split(3 * (column + 1) + use); }
 
  private:
   Random random_;
@@ -33,19 +34,10 @@ class ColumnDraw {
  public:
   explicit ColumnDraw(std::size_t columns) : order_(columns) {}
 
-  void restart(const NodeRandom& node) {
-    std::iota(order_.begin(), order_.end(), 0U);
-    random_ = node.for_columns();
-    drawn_ = 0;
-  }
-  bool is_exhausted() const { return drawn_ == order_.size(); }
-  /// The next `count` columns.
-  std::span<const std::uint32_t> next(std::size_t count) {
-    for (const std::size_t end = drawn_ + count; drawn_ < end; ++drawn_) {
-      std::swap(order_[drawn_], order_[drawn_ + random_.below(order_.size() - drawn_)]);
-    }
-    return std::span{order_}.subspan(drawn_ - count, count);
-  }
+  /// Starts a node's draw with its first `count` columns.
+  std::span<const std::uint32_t> first(const NodeRandom& node, std::size_t count);
+  /// One more column, or none if all are drawn.
+  std::span<const std::uint32_t> another();
 
  private:
   std::vector<std::uint32_t> order_;

@@ -1,8 +1,6 @@
 #include "trees/histogram.hpp"
 
-#include <array>
 #include <cmath>
-#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trees/histogram.cpp"
@@ -23,31 +21,61 @@ HWY_INLINE const std::int64_t* integers(const Sums* sums) {
 }
 HWY_INLINE std::int64_t* integers(Sums* sums) { return reinterpret_cast<std::int64_t*>(sums); }
 
-/// Adds rows to a fixed number of columns, so that the loop over them unrolls.
-template <std::size_t columns>
-void add_to_columns(const Bin* bins, std::size_t stride, const Sums* gradients,
-                    std::span<const std::uint32_t> rows, Sums* histogram) {
-  constexpr std::size_t rows_ahead = 16;
+HWY_INLINE void add_to(std::int64_t* cell, std::int64_t own) { *cell += own; }
+
+HWY_INLINE void add_to(Sums* cell, hn::Vec128<std::int64_t> own) {
   const hn::Full128<std::int64_t> pair;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t later = rows[std::min(i + rows_ahead, rows.size() - 1)];
+  hn::Store(hn::Add(hn::Load(pair, integers(cell)), own), pair, integers(cell));
+}
+
+HWY_INLINE std::int64_t read(const std::int64_t* packed) { return *packed; }
+HWY_INLINE auto read(const Sums* whole) { return hn::Load(hn::Full128<std::int64_t>{}, integers(whole)); }
+
+constexpr std::size_t most_columns_at_once = 32;
+
+/// Adds rows to up to `most_columns_at_once` columns. Each turn of the unrolled loop may be the last, which
+/// is the same for all rows and so costs no misprediction.
+template <class Cell>
+HWY_NOINLINE void add_to_columns(const Bin* bins, std::size_t stride, std::size_t columns,
+                                 const Cell* gradients, std::span<const std::uint32_t> rows,
+                                 Cell* histogram) {
+  constexpr std::size_t rows_ahead = 24;
+  constexpr std::size_t columns_per_turn = 2;
+  const std::size_t last = rows.size() - 1;
+  for (std::size_t i = 0; i <= last; ++i) {
+    const std::size_t later = rows[std::min(i + rows_ahead, last)];
     hwy::Prefetch(bins + later * stride);
     hwy::Prefetch(gradients + later);
-    const auto own = hn::Load(pair, integers(gradients + rows[i]));
+    const auto own = read(gradients + rows[i]);
     const Bin* const cells = bins + rows[i] * stride;
-    HWY_UNROLL(32)
-    for (std::size_t column = 0; column < columns; ++column) {
-      std::int64_t* const sums = integers(histogram + column * sums_per_column + cells[column]);
-      hn::Store(hn::Add(hn::Load(pair, sums), own), pair, sums);
+    if (columns % 2 == 1) add_to(histogram + (columns - 1) * sums_per_column + cells[columns - 1], own);
+    HWY_UNROLL(16)
+    for (std::size_t column = 0; column < most_columns_at_once; column += columns_per_turn) {
+      if (column + 1 >= columns) break;
+      add_to(histogram + column * sums_per_column + cells[column], own);
+      add_to(histogram + (column + 1) * sums_per_column + cells[column + 1], own);
     }
   }
 }
 
-constexpr std::size_t most_columns_at_once = 16;
-
-template <std::size_t... fewer>
-constexpr auto column_loops(std::index_sequence<fewer...> /*counts*/) {
-  return std::array{add_to_columns<fewer + 1>...};
+/// Adds `count` packed sums to whole ones, and sets them to 0.
+void unpack(std::int64_t* packed, std::size_t count, int count_bits, Sums* sums) {
+  const Integers d;
+  const auto low_bits = [d](int bits) HWY_ATTR { return hn::Set(d, (std::int64_t{1} << bits) - 1); };
+  for (std::size_t i = 0; i < count; i += lanes) {
+    const auto words = hn::Load(d, packed + i);
+    hn::Store(hn::Zero(d), d, packed + i);
+    const auto hessians =
+        hn::ShiftRight<Packing::count_bits>(hn::And(words, low_bits(Packing::gradient_shift)));
+    const auto with_counts =
+        hn::Add(hn::ShiftLeftSame(hessians, count_bits), hn::And(words, low_bits(Packing::count_bits)));
+    HWY_ALIGN std::int64_t pairs[2 * lanes];
+    hn::StoreInterleaved2(hn::ShiftRight<Packing::gradient_shift>(words), with_counts, d, pairs);
+    for (const std::size_t half : {std::size_t{0}, lanes}) {
+      std::int64_t* const to = integers(sums + i) + half;
+      hn::StoreU(hn::Add(hn::LoadU(d, to), hn::Load(d, pairs + half)), d, to);
+    }
+  }
 }
 
 /// One side of a vector of cuts.
@@ -118,17 +146,26 @@ BinCut scan_bins(const BinScan scan, const SplitLimits limits) {
 
 }  // namespace
 
-void fill_histogram(const BinnedTable& table, const Sums* gradients, std::span<const std::uint32_t> rows,
+void fill_histogram(const BinnedTable& table, const Gradients& gradients, std::span<const std::uint32_t> rows,
                     std::size_t first, std::size_t last, Sums* histogram) {
-  // A tile's cells stay in the second cache while it is added to each group of columns in turn.
-  constexpr std::size_t rows_per_tile = 4096;
-  constexpr auto loops = column_loops(std::make_index_sequence<most_columns_at_once>{});
-  for (std::size_t begin = 0; begin < rows.size(); begin += rows_per_tile) {
-    const auto tile = rows.subspan(begin, std::min(rows_per_tile, rows.size() - begin));
-    for (std::size_t column = first; column < last; column += most_columns_at_once) {
-      loops[std::min(most_columns_at_once, last - column) - 1](table.by_row.data() + column, table.row_stride,
-                                                               gradients, tile,
-                                                               histogram + column * sums_per_column);
+  HWY_ALIGN std::int64_t packed[most_columns_at_once * sums_per_column];
+  if (gradients.packed != nullptr)
+    std::fill_n(packed, std::min(most_columns_at_once, last - first) * sums_per_column, 0);
+  for (std::size_t column = first; column < last; column += most_columns_at_once) {
+    const std::size_t count = std::min(most_columns_at_once, last - column);
+    const Bin* const bins = table.by_row.data() + column;
+    Sums* const sums = histogram + column * sums_per_column;
+    for (std::size_t begin = 0; begin < rows.size(); begin += Packing::most_rows) {
+      const auto tile = rows.subspan(begin, std::min(Packing::most_rows, rows.size() - begin));
+      if (gradients.packed == nullptr) {
+        add_to_columns(bins, table.row_stride, count, gradients.whole, tile, sums);
+        continue;
+      }
+      add_to_columns(bins, table.row_stride, count, gradients.packed, tile, packed);
+      for (std::size_t i = 0; i < count; ++i) {
+        unpack(packed + i * sums_per_column, table.columns[column + i].count + 1, gradients.quanta.count_bits,
+               sums + i * sums_per_column);
+      }
     }
   }
 }
@@ -157,12 +194,19 @@ HWY_EXPORT(fill_histogram);
 HWY_EXPORT(combine_sums);
 HWY_EXPORT(search_bins);
 
+constexpr double smallest_bound = 0x1p-900;
+
 Quanta Quanta::fitting(std::size_t rows, double gradient_bound, double hessian_bound) {
   // A bound is under twice its unit, which leaves a bit for the rounding of each row and one for the sign.
   const int count_bits = std::bit_width(rows);
-  constexpr double smallest_bound = 0x1p-900;
+
   return {std::ldexp(unit_for(std::max(gradient_bound, smallest_bound)), -61),
           std::ldexp(unit_for(hessian_bound), count_bits - 61), count_bits};
+}
+
+Quanta Quanta::packing(std::size_t rows, double gradient_bound, double hessian_bound) {
+  return {std::ldexp(std::max(gradient_bound, smallest_bound), -Packing::value_bits),
+          std::ldexp(hessian_bound, -Packing::value_bits), static_cast<int>(std::bit_width(rows))};
 }
 
 Bounds Bounds::of_child(std::size_t side, int direction, double left, double right) const {
@@ -171,7 +215,7 @@ Bounds Bounds::of_child(std::size_t side, int direction, double left, double rig
   return (direction > 0) == (side == 0) ? Bounds{low, middle} : Bounds{middle, high};
 }
 
-void add_rows(const BinnedTable& table, const Sums* gradients, std::span<const std::uint32_t> rows,
+void add_rows(const BinnedTable& table, const Gradients& gradients, std::span<const std::uint32_t> rows,
               std::size_t first, std::size_t last, Sums* histogram) {
   HWY_DYNAMIC_DISPATCH(fill_histogram)(table, gradients, rows, first, last, histogram);
 }

@@ -30,9 +30,34 @@ struct Quanta {
   /// The finest quanta for `rows` whose gradients' sizes and hessians add up to no more than these bounds.
   static Quanta fitting(std::size_t rows, double gradient_bound, double hessian_bound);
 
+  /// Those that pack rows whose gradient's size and hessian are at most these.
+  static Quanta packing(std::size_t rows, double gradient_bound, double hessian_bound);
+
   std::size_t rows_in(const Sums& sums) const { return sums.hessian_and_count & ((1LL << count_bits) - 1); }
   double hessian_in(const Sums& sums) const {
     return static_cast<double>(sums.hessian_and_count >> count_bits);
+  }
+};
+
+/// A row's gradient, hessian and count in one word, so that one addition serves all three. Each field has
+/// room for the sum of `most_rows` rows.
+struct Packing {
+  static constexpr int count_bits = 11;
+  static constexpr int value_bits = 15;
+  static constexpr int gradient_shift = 2 * count_bits + value_bits;
+  static constexpr std::size_t most_rows = (1 << count_bits) - 1;
+};
+
+/// Each row's share of the sums: packed where that is fine enough, and otherwise whole.
+struct Gradients {
+  Quanta quanta;
+  const std::int64_t* packed = nullptr;
+  const Sums* whole = nullptr;
+
+  Sums operator[](std::size_t row) const {
+    if (packed == nullptr) return whole[row];
+    const std::int64_t low = packed[row] & ((1LL << Packing::gradient_shift) - 1);
+    return {packed[row] >> Packing::gradient_shift, (low >> Packing::count_bits << quanta.count_bits) + 1};
   }
 };
 
@@ -41,7 +66,7 @@ struct Quanta {
 inline constexpr std::size_t sums_per_column = 264;
 
 /// Adds `rows` to the histogram's columns from `first` to `last`.
-void add_rows(const BinnedTable& table, const Sums* gradients, std::span<const std::uint32_t> rows,
+void add_rows(const BinnedTable& table, const Gradients& gradients, std::span<const std::uint32_t> rows,
               std::size_t first, std::size_t last, Sums* histogram);
 
 /// Adds or subtracts `count` sums of one column, and up to 3 more.

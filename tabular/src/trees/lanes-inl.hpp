@@ -19,6 +19,16 @@ using Doubles = hn::CappedTag<double, 8>;
 using Numbers = hn::Vec<Doubles>;
 inline constexpr std::size_t lanes = hn::MaxLanes(Doubles{});
 
+/// Loads or stores a vector, or only the `left` values that remain. The last rows then go through the same
+/// code as the others, and a row alone gives the same bits.
+HWY_INLINE Numbers load(const double* from, std::size_t left) {
+  return left >= lanes ? hn::LoadU(Doubles{}, from) : hn::LoadN(Doubles{}, from, left);
+}
+
+HWY_INLINE void store(Numbers values, double* to, std::size_t left) {
+  return left >= lanes ? hn::StoreU(values, Doubles{}, to) : hn::StoreN(values, Doubles{}, to, left);
+}
+
 /// Each lane plus all those before it.
 template <class D>
 HWY_INLINE hn::Vec<D> running_sums(D d, hn::Vec<D> v) {
@@ -31,6 +41,14 @@ HWY_INLINE hn::Vec<D> running_sums(D d, hn::Vec<D> v) {
 template <class V>
 HWY_INLINE V last_lane(V v) {
   return hn::BroadcastLane<lanes - 1>(v);
+}
+
+/// Writes the chosen lanes, and others after them, and returns their number. Some AMD cores take a hundred
+/// cycles to compress straight to memory.
+template <class D>
+HWY_INLINE std::size_t store_chosen(hn::Vec<D> v, hn::Mask<D> chosen, D d, hn::TFromD<D>* to) {
+  hn::StoreU(hn::Compress(v, chosen), d, to);
+  return hn::CountTrue(d, chosen);
 }
 
 /// Of the scores that it is shown, a vector at a time, the first that is highest.

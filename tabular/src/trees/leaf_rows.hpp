@@ -18,6 +18,7 @@ class LeafRows {
   explicit LeafRows(std::size_t rows);
 
   std::size_t shards() const { return shards_; }
+  std::size_t first_row(std::size_t shard) const { return rows_.size() * shard / shards_; }
   Run sampled(std::size_t node, std::size_t shard) const { return runs_[(node * shards_ + shard) * 2]; }
   Run left_out(std::size_t node, std::size_t shard) const { return runs_[(node * shards_ + shard) * 2 + 1]; }
   /// The node's sampled rows in all shards. A leaf's are ascending.

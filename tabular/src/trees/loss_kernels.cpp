@@ -14,15 +14,7 @@ namespace cauce::trees::HWY_NAMESPACE {
 namespace {
 
 constexpr Doubles d;
-
-// The last rows go through the same vector code as the others, so a row alone gives the same bits.
-HWY_INLINE Numbers load(const double* from, std::size_t left) {
-  return left >= lanes ? hn::LoadU(d, from) : hn::LoadN(d, from, left);
-}
-
-HWY_INLINE void store(Numbers values, double* to, std::size_t left) {
-  return left >= lanes ? hn::StoreU(values, d, to) : hn::StoreN(values, d, to, left);
-}
+constexpr hn::RebindToSigned<Doubles> integer;
 
 HWY_INLINE Numbers bounded_exp(Numbers x) {
   return hn::Exp(d, hn::Clamp(x, hn::Set(d, -700), hn::Set(d, 700)));
@@ -56,23 +48,22 @@ void softmax(const double* scores, std::size_t classes, std::size_t count, std::
   }
 }
 
-}  // namespace
-
-void link_scores(const double* scores, std::size_t classes, std::size_t count, std::size_t stride,
-                 double* out) {
-  if (classes == 2) return sigmoid(scores, count, out, out + stride);
-  softmax(scores, classes, count, stride, out);
+HWY_INLINE auto with_count(Numbers hessian, int count_bits) {
+  return hn::Add(hn::ShiftLeftSame(hn::ConvertTo(integer, hessian), count_bits), hn::Set(integer, 1));
 }
 
-void quantise(const LossRows rows, const Quanta quanta, std::size_t begin, std::size_t end, Sums* out) {
-  const hn::RebindToSigned<Doubles> integer;
+/// Calls `write(row, gradients, hessians)` with whole numbers of quanta, a vector at a time.
+template <class Write>
+HWY_INLINE void quantise(const LossRows rows, const Quanta& quanta, std::size_t begin, std::size_t end,
+                         Write write) {
   const Numbers one = hn::Set(d, 1);
   const Numbers parameter = hn::Set(d, rows.parameter);
   const Numbers per_gradient = hn::Set(d, 1 / quanta.gradient);
   const Numbers per_hessian = hn::Set(d, 1 / quanta.hessian);
   for (std::size_t i = begin; i < end; i += lanes) {
     const std::size_t left = end - i;
-    const Numbers predicted = load(rows.predicted + i, left);
+    Numbers predicted = load(rows.predicted + i, left);
+    if (rows.takes_sigmoid) predicted = hn::Div(one, hn::Add(one, bounded_exp(hn::Neg(predicted))));
     const Numbers truth = load(rows.truth + i, left);
     Numbers gradient = hn::Sub(predicted, truth);
     Numbers hessian = one;
@@ -83,12 +74,39 @@ void quantise(const LossRows rows, const Quanta quanta, std::size_t begin, std::
       gradient = hn::Sub(hn::IfThenElseZero(hn::Lt(truth, predicted), one), parameter);
     }
     const Numbers weight = rows.weights != nullptr ? load(rows.weights + i, left) : one;
-    const auto gradients =
-        hn::ConvertTo(integer, hn::Round(hn::Mul(hn::Mul(gradient, weight), per_gradient)));
-    const auto hessians = hn::ConvertTo(integer, hn::Round(hn::Mul(hn::Mul(hessian, weight), per_hessian)));
-    const auto with_count = hn::Add(hn::ShiftLeftSame(hessians, quanta.count_bits), hn::Set(integer, 1));
-    hn::StoreInterleaved2(gradients, with_count, integer, reinterpret_cast<std::int64_t*>(out + i));
+    write(i, hn::Round(hn::Mul(hn::Mul(gradient, weight), per_gradient)),
+          hn::Round(hn::Mul(hn::Mul(hessian, weight), per_hessian)));
   }
+}
+
+}  // namespace
+
+void link_scores(const double* scores, std::size_t classes, std::size_t count, std::size_t stride,
+                 double* out) {
+  if (classes == 2) return sigmoid(scores, count, out, out + stride);
+  softmax(scores, classes, count, stride, out);
+}
+
+void quantise_whole(const LossRows& rows, const Quanta& quanta, std::size_t begin, std::size_t end,
+                    Sums* out) {
+  quantise(rows, quanta, begin, end,
+           [out, bits = quanta.count_bits](std::size_t i, Numbers gradient, Numbers hessian) HWY_ATTR {
+             hn::StoreInterleaved2(hn::ConvertTo(integer, gradient), with_count(hessian, bits), integer,
+                                   reinterpret_cast<std::int64_t*>(out + i));
+           });
+}
+
+double quantise_packed(const LossRows& rows, const Quanta& quanta, std::size_t begin, std::size_t end,
+                       std::int64_t* out) {
+  Numbers gradients = hn::Zero(d);
+  Numbers hessians = hn::Zero(d);
+  quantise(rows, quanta, begin, end, [&, out](std::size_t i, Numbers gradient, Numbers hessian) HWY_ATTR {
+    gradients = hn::Add(gradients, hn::Abs(gradient));
+    hessians = hn::Add(hessians, hessian);
+    const auto high = hn::ShiftLeft<Packing::gradient_shift>(hn::ConvertTo(integer, gradient));
+    hn::StoreU(hn::Add(high, with_count(hessian, Packing::count_bits)), integer, out + i);
+  });
+  return std::min(hn::ReduceSum(d, gradients), hn::ReduceSum(d, hessians));
 }
 
 }  // namespace cauce::trees::HWY_NAMESPACE
@@ -98,7 +116,8 @@ HWY_AFTER_NAMESPACE();
 namespace cauce::trees {
 
 HWY_EXPORT(link_scores);
-HWY_EXPORT(quantise);
+HWY_EXPORT(quantise_whole);
+HWY_EXPORT(quantise_packed);
 
 void to_probabilities(const double* scores, std::size_t classes, std::size_t count, std::size_t stride,
                       double* probabilities) {
@@ -107,7 +126,12 @@ void to_probabilities(const double* scores, std::size_t classes, std::size_t cou
 
 void write_gradients(const LossRows& rows, const Quanta& quanta, std::size_t begin, std::size_t end,
                      Sums* out) {
-  HWY_DYNAMIC_DISPATCH(quantise)(rows, quanta, begin, end, out);
+  HWY_DYNAMIC_DISPATCH(quantise_whole)(rows, quanta, begin, end, out);
+}
+
+double write_gradients(const LossRows& rows, const Quanta& quanta, std::size_t begin, std::size_t end,
+                       std::int64_t* out) {
+  return HWY_DYNAMIC_DISPATCH(quantise_packed)(rows, quanta, begin, end, out);
 }
 
 }  // namespace cauce::trees

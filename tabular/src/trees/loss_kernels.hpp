@@ -15,7 +15,8 @@ enum class Loss { log_loss, squared_error, quantile };
 /// Rows whose gradients are wanted.
 struct LossRows {
   Loss loss;
-  double parameter;  ///< For the log-loss, the class that `predicted` is for; else the quantile.
+  double parameter;    ///< For the log-loss, the class that `predicted` is for; else the quantile.
+  bool takes_sigmoid;  ///< `predicted` holds log-odds.
   const double* predicted;
   const double* truth;
   const double* weights;  ///< Null if each row counts once.
@@ -25,5 +26,9 @@ struct LossRows {
 /// to 7 more if their number is no multiple of 8.
 void write_gradients(const LossRows& rows, const Quanta& quanta, std::size_t begin, std::size_t end,
                      Sums* out);
+
+/// The same, packed. Returns the lesser of two sums, in quanta: of the gradients' sizes, and of the hessians.
+double write_gradients(const LossRows& rows, const Quanta& quanta, std::size_t begin, std::size_t end,
+                       std::int64_t* out);
 
 }  // namespace cauce::trees

@@ -26,6 +26,11 @@ class NodeRows {
   /// The weighted impurity that a split of this score removes, in the targets' units.
   double gain_of(double score) const { return std::max(0.0, score - unsplit_score_) * gain_per_score_; }
 
+  /// What a split on noise is expected to add to the score, for each choice that it is free to make.
+  double chance_score() const {
+    return (perfect_score - unsplit_score_) / static_cast<double>(samples.size());
+  }
+
   Impurity impurity;
   std::span<const Sample> samples;
   std::vector<std::uint32_t> planes;  ///< Those that have any weight here.

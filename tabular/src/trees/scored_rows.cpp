@@ -11,6 +11,11 @@ namespace {
 constexpr std::size_t rows_per_block = 8192;
 constexpr double least_probability = 0x1p-52;
 
+// Packing pays on many rows. It is given up where outliers, uneven weights or a rare class leave the typical
+// row too few quanta.
+constexpr std::size_t fewest_rows_to_pack = 32'768;
+constexpr double least_mean_quanta = 128;
+
 /// The value at which the weight reaches `share` of its total, or halfway to the next if it does so exactly.
 template <class Weight>
 double weighted_quantile(std::span<const double> values, Weight weight_at, double share) {
@@ -57,8 +62,10 @@ ScoredRows::ScoredRows(Targets targets, Objective objective)
     : targets_{std::move(targets)},
       objective_{objective},
       total_weight_{targets_.total_weight()},
+      heaviest_{targets_.weights.empty() ? 1 : std::ranges::max(targets_.weights)},
       truth_{targets_.rows},
-      probabilities_{targets_.classes * targets_.rows} {
+      probabilities_{targets_.classes * targets_.rows},
+      gradients_{targets_.rows + 8} {
   for (std::size_t row = 0; row < targets_.rows; ++row) truth_[row] = targets_.scaled(row);
 }
 
@@ -76,7 +83,7 @@ std::vector<double> ScoredRows::best_baseline() const {
   return scores.size() == 2 ? std::vector{scores[1] - scores[0]} : scores;
 }
 
-void ScoredRows::refresh() {
+void ScoredRows::update_probabilities() {
   if (targets_.classes == 0) return;
   write_probabilities(scores_.data(), targets_.classes, targets_.rows, probabilities_.data());
 }
@@ -90,7 +97,8 @@ double ScoredRows::row_loss(std::size_t row) const {
   return error * (objective_.quantile - (error < 0 ? 1 : 0));
 }
 
-double ScoredRows::loss() const {
+double ScoredRows::loss() {
+  update_probabilities();
   const std::vector<double> sums = by_block(targets_.rows, [&](std::size_t begin, std::size_t end) {
     double sum = 0;
     for (std::size_t row = begin; row < end; ++row) sum += targets_.weight(row) * row_loss(row);
@@ -99,28 +107,45 @@ double ScoredRows::loss() const {
   return std::accumulate(sums.begin(), sums.end(), 0.0) / total_weight_;
 }
 
-Quanta ScoredRows::write_gradients(std::size_t score, Sums* out) const {
+double ScoredRows::largest_error() const {
+  return std::ranges::max(by_block(targets_.rows, [&](std::size_t begin, std::size_t end) {
+    // Sizes sort as their bits do, and integers compare sooner.
+    std::int64_t largest = 0;
+    for (std::size_t row = begin; row < end; ++row)
+      largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(scores_[row] - truth_[row])));
+    return std::bit_cast<double>(largest);
+  }));
+}
+
+Gradients ScoredRows::gradients(std::size_t score) {
   const std::size_t count = targets_.rows;
-  LossRows rows{objective_.loss, objective_.quantile, scores_.data(), truth_.data(), targets_.weights.data()};
-  double gradient_bound = total_weight_;
-  if (objective_.loss == Loss::log_loss) {
-    const std::size_t label = targets_.classes == 2 ? 1 : score;
-    rows.parameter = static_cast<double>(label);
-    rows.predicted = &probabilities_[label * count];
-  } else if (objective_.loss == Loss::squared_error) {
-    gradient_bound *= std::ranges::max(by_block(count, [&](std::size_t begin, std::size_t end) {
-      double largest = 0;
-      for (std::size_t row = begin; row < end; ++row)
-        largest = std::max(largest, std::abs(scores_[row] - truth_[row]));
-      return largest;
-    }));
+  LossRows rows{objective_.loss, objective_.quantile, false,
+                scores_.data(),  truth_.data(),       targets_.weights.data()};
+  if (targets_.classes == 2) {
+    rows.parameter = 1;
+    rows.takes_sigmoid = true;
+  } else if (targets_.classes > 2) {
+    if (score == 0) update_probabilities();
+    rows.parameter = static_cast<double>(score);
+    rows.predicted = &probabilities_[score * count];
   }
-  const Quanta quanta =
-      Quanta::fitting(count, gradient_bound, total_weight_ / (targets_.classes > 0 ? 4 : 1));
+  const double gradient_bound = objective_.loss == Loss::squared_error ? largest_error() : 1;
+  const double hessian_bound = objective_.loss == Loss::log_loss ? 0.25 : 1;
+
+  if (count >= fewest_rows_to_pack) {
+    const Quanta quanta = Quanta::packing(count, gradient_bound * heaviest_, hessian_bound * heaviest_);
+    auto* const packed = reinterpret_cast<std::int64_t*>(gradients_.data());
+    const std::vector<double> sizes = by_block(count, [&](std::size_t begin, std::size_t end) {
+      return write_gradients(rows, quanta, begin, end, packed);
+    });
+    if (std::accumulate(sizes.begin(), sizes.end(), 0.0) >= least_mean_quanta * count)
+      return {.quanta = quanta, .packed = packed};
+  }
+  const Quanta quanta = Quanta::fitting(count, gradient_bound * total_weight_, hessian_bound * total_weight_);
   parallel_blocks(count, rows_per_block, [&](std::size_t begin, std::size_t end) {
-    trees::write_gradients(rows, quanta, begin, end, out);
+    write_gradients(rows, quanta, begin, end, gradients_.data());
   });
-  return quanta;
+  return {.quanta = quanta, .whole = gradients_.data()};
 }
 
 double ScoredRows::error_quantile(std::span<const std::uint32_t> rows) const {

@@ -31,24 +31,27 @@ class ScoredRows {
   void start_from(std::span<const double> baseline) { scores_ = repeated(baseline, targets_.rows); }
   std::span<double> scores() { return scores_; }
 
-  /// Takes note of the scores. Call it after they change, and before the methods below.
-  void refresh();
   /// The weighted mean loss.
-  double loss() const;
-  /// Writes each row's gradient for one of its scores. `out` has room for 7 more.
-  Quanta write_gradients(std::size_t score, Sums* out) const;
+  double loss();
+  /// Each row's gradient for one of its scores, as they were when the first was asked for. They last until
+  /// the next call.
+  Gradients gradients(std::size_t score);
   /// The objective's quantile of these rows' errors.
   double error_quantile(std::span<const std::uint32_t> rows) const;
 
  private:
+  void update_probabilities();
   double row_loss(std::size_t row) const;
+  double largest_error() const;
 
   Targets targets_;
   Objective objective_;
   double total_weight_;
+  double heaviest_;
   Buffer<double> truth_;
   Buffer<double> scores_;
   Buffer<double> probabilities_;
+  Buffer<Sums> gradients_;
 };
 
 }  // namespace cauce::trees

@@ -2,6 +2,7 @@
 
 #include <cauce/core/parallel.hpp>
 
+#include <array>
 #include <cmath>
 
 namespace cauce::trees {
@@ -11,9 +12,52 @@ namespace {
 /// tried.
 constexpr std::size_t most_level_orders = 8;
 
-template <class Cell>
-void gather_keys(std::span<const Sample> samples, const Cell* cells, Rank* keys) {
-  for (std::size_t i = 0; i < samples.size(); ++i) keys[i] = static_cast<Rank>(cells[samples[i].row]);
+/// Each level may pick its side, so a category of many levels fits noise and would win most small nodes. In a
+/// forest it must make up for that, with a little to spare.
+constexpr double handicap_per_level = 1.2;
+
+std::size_t key_stride(std::size_t rows) {
+  return (block_count(rows, KeySearch::padding) + 1) * KeySearch::padding;
+}
+
+// One pass over a node's rows gathers several columns, but fewer where that would take much memory.
+constexpr std::size_t most_columns_per_pass = 16;
+constexpr std::size_t most_rows_for_those = 1 << 17;
+constexpr std::size_t columns_per_large_pass = 6;
+
+std::size_t columns_per_pass(std::size_t rows) {
+  if (rows <= 4) return 2;  // One of the first is likely to be perfect.
+  return rows <= most_rows_for_those ? most_columns_per_pass : columns_per_large_pass;
+}
+
+std::size_t key_capacity(std::size_t rows) {
+  return std::max(columns_per_large_pass * key_stride(rows),
+                  most_columns_per_pass * key_stride(std::min(rows, most_rows_for_those)));
+}
+
+/// Writes the samples' keys column after column, `key_stride` apart.
+template <class Key>
+void gather_keys(std::span<const Sample> samples, const Key* table, std::size_t row_stride,
+                 std::span<const std::uint32_t> columns, Rank* keys, std::size_t key_stride) {
+  constexpr std::size_t rows_per_tile = 16;
+  constexpr std::size_t rows_ahead = 48;
+  const auto [lowest, highest] = std::ranges::minmax(columns);
+  std::array<const Key*, rows_per_tile> rows;
+  for (std::size_t begin = 0; begin < samples.size(); begin += rows_per_tile) {
+    // The last tile is filled up with the last row, which the keys' padding has room for.
+    for (std::size_t i = 0; i < rows_per_tile; ++i)
+      rows[i] = table + samples[std::min(begin + i, samples.size() - 1)].row * row_stride;
+    if (begin + rows_ahead + rows_per_tile <= samples.size()) {
+      for (const Sample& later : samples.subspan(begin + rows_ahead, rows_per_tile)) {
+        __builtin_prefetch(table + later.row * row_stride + lowest);
+        __builtin_prefetch(table + later.row * row_stride + highest);
+      }
+    }
+    for (Rank* next = keys + begin; const std::size_t column : columns) {
+      for (std::size_t i = 0; i < rows_per_tile; ++i) next[i] = Rank{rows[i][column]} - 1;
+      next += key_stride;
+    }
+  }
 }
 
 double number_at(const Column& column, std::size_t row) {
@@ -24,169 +68,114 @@ double number_at(const Column& column, std::size_t row) {
 }  // namespace
 
 TrainingSet::TrainingSet(const Table& table, Targets outcomes, Effort how)
-    : features(table.columns().size()), targets{std::move(outcomes)}, effort{how} {
-  parallel_for(features.size(), 8 * features.size() * table.rows(), [&](std::size_t position) {
-    Feature& feature = features[position];
-    feature.column = as_numeric(table[position]);
-    if (has_levels(feature.column.type())) return;
-    if (effort == Effort::random) {
-      feature.values = feature.column.numbers();
-    } else {
-      feature.ranks = ranks_of(feature.column);
-    }
-  });
+    : keys{table, how == Effort::random ? Keying::by_value
+                                        : (how == Effort::coarse ? Keying::coarse : Keying::exact)},
+      targets{std::move(outcomes)},
+      effort{how} {
+  for (const NamedColumn& named : table.columns()) columns.push_back(as_numeric(named.column));
 }
 
 Splitter::Splitter(const TrainingSet& set, std::size_t capacity, std::size_t min_rows)
     : set_{&set},
       min_rows_{min_rows},
       room_{capacity, std::max<std::size_t>(set.targets.classes, 2)},
+      levels_{capacity},
       spare_samples_{capacity},
-      cells_{set.effort == Effort::random ? capacity : 0} {}
+      keys_{key_capacity(capacity)} {}
 
-Choice Splitter::choose(const NodeRows& node, const NodeRandom& random, std::uint32_t column,
-                        double to_beat) {
-  const ColumnType type = set_->features[column].column.type();
-  const bool is_coarse = set_->effort == Effort::coarse && !has_levels(type);
-  const Cuts cuts = type == ColumnType::one_hot ? Cuts::one_key : (is_coarse ? Cuts::coarse : Cuts::every);
+void Splitter::gather(const NodeRows& node, std::span<const std::uint32_t> columns) {
+  const KeyTable& table = set_->keys;
+  gathered_ = columns;
+  key_stride_ = key_stride(node.samples.size());
+  if (table.narrow.size() == 0)
+    return gather_keys(node.samples, table.wide.data(), table.row_stride, columns, keys_.data(), key_stride_);
+  gather_keys(node.samples, table.narrow.data(), table.row_stride, columns, keys_.data(), key_stride_);
+  for (std::size_t position = 0; position < columns.size(); ++position) {
+    if (table.is_merged[columns[position]] != 0) unmerge(node, position);
+  }
+}
 
-  const std::size_t planes = node.planes.size();
-  const bool has_many_orders = type == ColumnType::category && planes > 2;
-  const std::size_t first = has_many_orders ? random.for_cut(column).below(planes) : 1;
-  const std::size_t orders =
-      has_many_orders && set_->effort == Effort::exact ? std::min(planes, most_level_orders) : 1;
+/// If all the rows share one merged key, their values are ranked afresh, so that they can still be told
+/// apart.
+void Splitter::unmerge(const NodeRows& node, std::size_t position) {
+  const std::span keys{keys_of(position), node.samples.size()};
+  if (keys.front() == missing_rank || std::ranges::adjacent_find(keys, std::not_equal_to{}) != keys.end())
+    return;
+  const Buffer<double> values{keys.size()};
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    values[i] = number_at(set_->columns[gathered_[position]], node.samples[i].row);
+  for (const Entry entry : sort_values(values, room_.wide_keys.data()))
+    keys[position_of(entry)] = rank_of(entry);
+}
+
+Choice Splitter::choose(const NodeRows& node, const NodeRandom& random,
+                        std::span<const std::uint32_t> columns) {
+  const std::size_t per_pass = columns_per_pass(node.samples.size());
   Choice best;
-  for (std::size_t order = first; order < first + orders; ++order) {
-    Choice choice{.cut = {}, .column = column, .plane = node.planes[order < planes ? order : order - planes]};
-    write_keys(node, random, choice);
-    choice.cut = best_cut(node, room_, cuts, min_rows_, std::max(to_beat, best.cut.score));
-    if (choice.is_found()) best = choice;
+  for (; !columns.empty(); columns = columns.subspan(gathered_.size())) {
+    gather(node, columns.first(std::min(columns.size(), per_pass)));
+    for (std::size_t position = 0; position < gathered_.size(); ++position) {
+      try_column(node, random, position, best);
+      if (best.cut.score >= node.perfect_score) return best;
+    }
   }
   return best;
 }
 
-void Splitter::write_keys(const NodeRows& node, const NodeRandom& random, const Choice& choice) {
-  const auto& [column, ranks, values] = set_->features[choice.column];
-  if (column.type() == ColumnType::category) {
-    find_levels(node, column, choice.plane);
-    key_by_level(node, random.for_cut(choice.column));
-  } else if (column.type() == ColumnType::one_hot) {
-    gather_keys(node.samples, column.codes().data(), room_.keys.data());
+void Splitter::try_column(const NodeRows& node, const NodeRandom& random, std::size_t position,
+                          Choice& best) {
+  const std::uint32_t column = gathered_[position];
+  const ColumnType type = set_->columns[column].type();
+  KeySearch search{.keys = keys_of(position), .cuts = Cuts::every, .drawn_share = 0, .min_rows = min_rows_};
+  if (type == ColumnType::one_hot) {
+    search.cuts = Cuts::one_key;
   } else if (set_->effort == Effort::random) {
-    key_by_drawn_threshold(node, values.data(), random.for_cut(choice.column));
-  } else {
-    gather_keys(node.samples, ranks.data(), room_.keys.data());
+    search.cuts = Cuts::drawn;
+    search.drawn_share = random.for_cut(column, 0).uniform();
+  } else if (set_->effort == Effort::coarse && type != ColumnType::category) {
+    search.cuts = Cuts::coarse;
   }
+  if (type == ColumnType::category) return try_levels(node, random, column, search, best);
+  if (const Cut cut = best_cut(node, search, room_, best.cut.score); cut.score > no_score)
+    best = {cut, column};
 }
 
-void Splitter::key_by_drawn_threshold(const NodeRows& node, const double* values, Random random) {
-  const std::span<const Sample> samples = node.samples;
-  double* const cells = cells_.data();
-  double low = above_all;
-  double high = -above_all;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const double cell = values[samples[i].row];
-    cells[i] = cell;
-    low = cell < low ? cell : low;
-    high = cell > high ? cell : high;
+void Splitter::try_levels(const NodeRows& node, const NodeRandom& random, std::uint32_t column,
+                          KeySearch search, Choice& best) {
+  const bool is_exact = set_->effort == Effort::exact;
+  const Rank* const codes = search.keys;
+  const std::size_t planes = node.planes.size();
+  const std::size_t first = planes > 2 ? random.for_cut(column, 1).below(planes) : 1;
+  const std::size_t orders = planes > 2 && is_exact ? std::min(planes, most_level_orders) : 1;
+  for (std::size_t order = first; order < first + orders; ++order) {
+    const std::uint32_t plane = node.planes[order < planes ? order : order - planes];
+    search.keys = levels_.key_by_mean(node, codes, set_->columns[column].levels().size(), plane);
+    const double extra_levels = std::max(static_cast<double>(levels_.size()) - 2, 0.0);
+    const double handicap = is_exact ? 0 : handicap_per_level * extra_levels * node.chance_score();
+    Cut cut = best_cut(node, search, room_, no_score);
+    cut.score -= handicap;
+    if (cut.score > best.cut.score) best = {cut, column, plane, handicap};
   }
-  const double drawn = std::lerp(low, high, random.uniform());
-  const double threshold = drawn_threshold_ = drawn < high ? drawn : low;
-  Rank* const keys = room_.keys.data();
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    keys[i] = static_cast<Rank>(cells[i] > threshold) - static_cast<Rank>(std::isnan(cells[i]));
-  }
-}
-
-/// Lists the node's levels with their means, and writes each row's position in that list as its key.
-void Splitter::find_levels(const NodeRows& node, const Column& column, std::uint32_t plane) {
-  const std::span<const Sample> samples = node.samples;
-  const std::size_t known = column.levels().size() + 1;
-  if (position_of_level_.size() < known) position_of_level_.resize(known, missing_rank);
-  levels_.assign(std::min(known, samples.size()), {});
-  level_means_.assign(levels_.size(), 0);
-
-  const Code* const codes = column.codes().data();
-  const bool is_regression = node.impurity == Impurity::squared_error;
-  Rank count = 0;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const auto [row, label, weight] = samples[i];
-    const Code code = codes[row];
-    const Rank position = std::min(position_of_level_[code + 1], count);
-    position_of_level_[code + 1] = room_.keys[i] = position;
-    count += position == count ? 1 : 0;
-    levels_[position].code = code;
-    levels_[position].weight += weight;
-    level_means_[position] += is_regression ? node.deviations[i] : weight * static_cast<int>(label == plane);
-  }
-  levels_.resize(count);
-  level_means_.resize(count);
-  for (std::size_t position = 0; position < count; ++position) {
-    position_of_level_[levels_[position].code + 1] = missing_rank;
-    level_means_[position] /= levels_[position].weight;
-  }
-}
-
-/// Keys the rows by the order of their levels' means, or by which side of a random cut their levels fall on.
-void Splitter::key_by_level(const NodeRows& node, Random random) {
-  const bool is_drawn = set_->effort == Effort::random;
-  if (is_drawn) std::ranges::generate(level_means_, [&] { return random.uniform(); });
-  const std::size_t last_on_left = random.below(levels_.size() - 1);
-  for (Rank order = 0; const Entry entry : sort_values(level_means_, room_.wide_keys.data())) {
-    levels_[position_of(entry)].key = is_drawn ? static_cast<Rank>(order > last_on_left) : order;
-    ++order;
-  }
-  for (Rank& key : room_.keys.span(0, node.samples.size())) key = levels_[key].key;
-}
-
-double Splitter::threshold_of(const NodeRows& node, const Choice& choice) {
-  const auto [below, above] = rows_around(room_, node.samples.size(), choice.cut.key);
-  if (above == node.samples.size()) return above_all;
-  if (set_->effort == Effort::random) return drawn_threshold_;
-  const Column& column = set_->features[choice.column].column;
-  return threshold_between(number_at(column, node.samples[below].row),
-                           number_at(column, node.samples[above].row));
-}
-
-/// Makes the lighter side the left one and lists its levels, so that all others follow most of the rows.
-std::vector<Code> Splitter::list_lighter_side(const NodeRows& node, Cut& cut) {
-  double lower_weight = 0;
-  for (const Level& level : levels_) lower_weight += level.key <= cut.key ? level.weight : 0;
-  const bool lower_goes_left = 2 * lower_weight <= node.weight;
-  const auto goes_left = [&, last = cut.key](Rank key) { return (key <= last) == lower_goes_left; };
-  for (Rank& key : room_.keys.span(0, node.samples.size())) key = goes_left(key) ? 0 : 1;
-  cut.key = 0;
-
-  std::vector<Code> codes;
-  for (const Level& level : levels_) {
-    if (level.code == missing_code) {
-      cut.saw_missing = true;
-      cut.missing_left = goes_left(level.key);
-    } else if (goes_left(level.key)) {
-      codes.push_back(level.code);
-    }
-  }
-  std::ranges::sort(codes);
-  return codes;
 }
 
 std::size_t Splitter::apply(Choice choice, const NodeRows& node, const NodeRandom& random,
                             std::span<Sample> samples, Tree& tree) {
-  write_keys(node, random, choice);
+  if (std::ranges::find(gathered_, choice.column) == gathered_.end()) gather(node, {&choice.column, 1});
+  Rank* keys = keys_of(std::ranges::find(gathered_, choice.column) - gathered_.begin());
+  gathered_ = {};
+
   TreeNode& test = tree.nodes.back();
   Cut& cut = choice.cut;
   Rank lowest_on_left = 0;
-  switch (set_->features[choice.column].column.type()) {
-    case ColumnType::category:
-      test.level_set = add_level_set(tree, list_lighter_side(node, cut));
-      break;
-    case ColumnType::one_hot:
-      test.level_set = add_level_set(tree, {static_cast<Code>(cut.key)});
-      lowest_on_left = cut.key;
-      cut.saw_missing = true;  // No level is a value like any other, and goes right.
-      break;
-    default:
-      test.threshold = threshold_of(node, choice);
+  if (const ColumnType type = set_->columns[choice.column].type(); type == ColumnType::category) {
+    keys = levels_.key_by_mean(node, keys, set_->columns[choice.column].levels().size(), choice.plane);
+    test.level_set = add_level_set(tree, levels_.list_lighter_side(cut));
+  } else if (type == ColumnType::one_hot) {
+    test.level_set = add_level_set(tree, {static_cast<Code>(cut.key)});
+    lowest_on_left = cut.key;
+    cut.saw_missing = true;  // No level is a value like any other, and goes right.
+  } else {
+    note_gap(node, choice, keys, random, tree);
   }
   test.column = choice.column;
   test.missing_left = cut.missing_left;
@@ -195,9 +184,42 @@ std::size_t Splitter::apply(Choice choice, const NodeRows& node, const NodeRando
   // The keys that go left are one range, if it may start at the missing key and wrap around.
   const Rank first = cut.missing_left ? missing_rank : lowest_on_left;
   return part(samples, spare_samples_.data(),
-              [keys = room_.keys.data(), first, span = cut.key - first](std::size_t i, const Sample&) {
+              [keys, first, span = cut.key - first](std::size_t i, const Sample&) {
                 return keys[i] - first <= span;
               });
+}
+
+void Splitter::note_gap(const NodeRows& node, const Choice& choice, Rank* keys, const NodeRandom& random,
+                        Tree& tree) {
+  const std::span<const Sample> samples = node.samples;
+  auto [low, high, are_alone] = rows_around(keys, samples.size(), choice.cut.key);
+  if (high == samples.size()) {
+    tree.nodes.back().threshold = above_all;
+    return;
+  }
+  if (!are_alone && set_->keys.is_merged[choice.column] != 0) {
+    const auto value = [&](std::size_t i) { return number_at(set_->columns[choice.column], samples[i].row); };
+    const Rank low_key = keys[low];
+    const Rank high_key = keys[high];
+    for (std::size_t i = std::min(low, high); i < samples.size(); ++i) {
+      if (keys[i] == low_key && value(i) > value(low)) low = i;
+      if (keys[i] == high_key && value(i) < value(high)) high = i;
+    }
+  }
+  const auto share = static_cast<float>(random.for_cut(choice.column, 2).uniform());
+  gaps_.push_back(
+      {static_cast<std::uint32_t>(tree.nodes.size() - 1), samples[low].row, samples[high].row, share});
+}
+
+void Splitter::set_thresholds(Tree& tree) {
+  for (const auto [index, low_row, high_row, share] : std::exchange(gaps_, {})) {
+    TreeNode& node = tree.nodes[index];
+    const double low = number_at(set_->columns[node.column], low_row);
+    const double high = number_at(set_->columns[node.column], high_row);
+    node.threshold = threshold_between(low, high);
+    if (set_->effort != Effort::random) continue;
+    if (const double drawn = std::lerp(low, high, double{share}); drawn < high) node.threshold = drawn;
+  }
 }
 
 }  // namespace cauce::trees

@@ -3,6 +3,7 @@
 
 #include "trees/best_cut.hpp"
 #include "trees/growth.hpp"
+#include "trees/level_order.hpp"
 
 namespace cauce::trees {
 
@@ -17,13 +18,8 @@ enum class Effort {
 struct TrainingSet {
   TrainingSet(const Table& table, Targets outcomes, Effort how);
 
-  struct Feature {
-    Column column;         ///< Timestamps are integers here.
-    Buffer<Rank> ranks;    ///< For a column without levels, unless thresholds are drawn.
-    Array<double> values;  ///< For such a column, if they are.
-  };
-
-  std::vector<Feature> features;
+  std::vector<Column> columns;  ///< Timestamps are integers here.
+  KeyTable keys;
   Targets targets;
   Effort effort;
 };
@@ -34,6 +30,8 @@ struct Choice {
   std::uint32_t column = 0;
   std::uint32_t plane = 0;  ///< For a category, the plane by whose share its levels were ordered.
 
+  double handicap = 0;  ///< What was taken off the cut's score.
+
   bool is_found() const { return cut.score > no_score; }
 };
 
@@ -43,37 +41,43 @@ class Splitter {
   /// For nodes of up to `capacity` rows, and leaves of `min_rows` or more.
   Splitter(const TrainingSet& set, std::size_t capacity, std::size_t min_rows);
 
-  /// The column's best cut, which is found only if its score is above `to_beat`.
-  Choice choose(const NodeRows& node, const NodeRandom& random, std::uint32_t column, double to_beat);
+  /// The first best cut of these columns, or the first that is perfect.
+  Choice choose(const NodeRows& node, const NodeRandom& random, std::span<const std::uint32_t> columns);
 
-  /// Writes the choice as the test of the tree's last node, and moves the `samples` of `node` that go left to
-  /// the front. Returns their number.
+  /// Follows `choose` on the same node. Writes the choice, but for its threshold, as the test of the tree's
+  /// last node, and moves the `samples` of `node` that go left to the front. Returns their number.
   std::size_t apply(Choice choice, const NodeRows& node, const NodeRandom& random, std::span<Sample> samples,
                     Tree& tree);
 
+  /// Writes the thresholds of all the tests so far. Done together, their reads of the table overlap.
+  void set_thresholds(Tree& tree);
+
  private:
-  struct Level {
-    Code code;
-    Rank key;
-    double weight;
+  /// A threshold that lies between the values of two rows.
+  struct Gap {
+    std::uint32_t node;
+    std::uint32_t low_row;
+    std::uint32_t high_row;
+    float share;  ///< How far across a drawn one lies.
   };
 
-  void write_keys(const NodeRows& node, const NodeRandom& random, const Choice& choice);
-  void key_by_drawn_threshold(const NodeRows& node, const double* values, Random random);
-  void find_levels(const NodeRows& node, const Column& column, std::uint32_t plane);
-  void key_by_level(const NodeRows& node, Random random);
-  double threshold_of(const NodeRows& node, const Choice& choice);
-  std::vector<Code> list_lighter_side(const NodeRows& node, Cut& cut);
+  Rank* keys_of(std::size_t position) const { return &keys_[position * key_stride_]; }
+  void gather(const NodeRows& node, std::span<const std::uint32_t> columns);
+  void unmerge(const NodeRows& node, std::size_t position);
+  void note_gap(const NodeRows& node, const Choice& choice, Rank* keys, const NodeRandom& random, Tree& tree);
+  void try_column(const NodeRows& node, const NodeRandom& random, std::size_t position, Choice& best);
+  void try_levels(const NodeRows& node, const NodeRandom& random, std::uint32_t column, KeySearch search,
+                  Choice& best);
 
   const TrainingSet* set_;
   std::size_t min_rows_;
   CutRoom room_;
+  LevelOrder levels_;
   Buffer<Sample> spare_samples_;
-  Buffer<double> cells_;
-  double drawn_threshold_ = 0;
-  std::vector<Level> levels_;  // Those in the node, and missing cells as one more.
-  std::vector<double> level_means_;
-  std::vector<Rank> position_of_level_;  // By code plus one; all `missing_rank` between calls.
+  Buffer<Rank> keys_;  // For each of the gathered columns, the node's keys.
+  std::size_t key_stride_ = 0;
+  std::span<const std::uint32_t> gathered_;
+  std::vector<Gap> gaps_;
 };
 
 }  // namespace cauce::trees

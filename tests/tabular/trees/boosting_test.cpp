@@ -178,7 +178,7 @@ TEST_CASE("the held-out rows are whole groups, or the latest") {
 
 TEST_CASE("shards and dropped histograms change no bit") {
   const Task task =
-      weighted(mixed_task(30'000, 0, 10), numbers(30'000, [](std::size_t row) { return 0.3 + row % 5; }));
+      weighted(mixed_task(40'000, 0, 10), numbers(40'000, [](std::size_t row) { return 0.3 + row % 5; }));
   const auto trees_on = [&](std::size_t threads) {
     const ThreadLimit limit{threads};
     return to_vector(
@@ -193,4 +193,19 @@ TEST_CASE("shards and dropped histograms change no bit") {
   while (columns.size() < 2000) columns.push_back({std::to_string(columns.size()), constant});
   const Regressor bushy{.max_iter = 1, .max_leaf_nodes = {}, .min_samples_leaf = 2};
   CHECK(bushy.fit(narrow.with_features(Table{columns}))->trees()[0] == bushy.fit(narrow)->trees()[0]);
+}
+
+TEST_CASE("on many rows, gradients are packed unless that would lose the typical row") {
+  const std::size_t rows = 40'000;
+  const Column x = numbers(rows, [](std::size_t row) { return row < 20 ? 9 : row % 4; });
+  const Regressor round{.learning_rate = 1, .max_iter = 1, .early_stopping = EarlyStopping::off};
+  const auto gap_with = [&](double outlier) {
+    const Column target =
+        numbers(rows, [=](std::size_t row) { return row < 20 ? outlier : std::sqrt(row % 4); });
+    return largest_gap(fitted_values(round, regression({{"x", x}}, target)), to_vector(target.numbers()));
+  };
+  on_each_simd_target([&] {
+    CHECK(gap_with(2) < 0x1p-15);
+    CHECK(gap_with(1e5) < 1e-6);
+  });
 }
