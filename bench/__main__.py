@@ -54,7 +54,7 @@ def run(row: Row, shape: str, arguments: argparse.Namespace) -> dict[str, Measur
         if shape == "toy"
         else {"fewest_runs": arguments.runs, "most_runs": 31}
     )
-    plan = {"shape": row.shapes[shape], "threads": arguments.threads, "seconds": 2.0, **runs}
+    plan = {"shape": row.shapes[shape], "threads": arguments.threads, "seconds": arguments.seconds, **runs}
     with tempfile.TemporaryDirectory(prefix="cauce-bench-") as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
@@ -97,7 +97,10 @@ def main() -> None:
         "--toy", dest="shape", action="store_const", const="toy", help="only check that it runs"
     )
     parser.add_argument("--threads", type=int, default=os.process_cpu_count())
-    parser.add_argument("--runs", type=int, default=3, help="the fewest runs; quick work runs more often")
+    parser.add_argument("--runs", type=int, default=3, help="the fewest runs")
+    parser.add_argument(
+        "--seconds", type=float, default=2, help="repeat quick work for this long, up to 31 runs"
+    )
     parser.add_argument("--no-peers", action="store_true", help="time cauce alone")
     parser.add_argument(
         "--keep", type=Path, metavar="FOLDER", help="leave the data there, to profile a program"

@@ -25,24 +25,24 @@ CLI::Option* add_list(CLI::App& app, const std::string& name, Names& member, con
 }
 
 void add_reading(CLI::App& app, CsvOptions& options) {
-  CLI::App& group = *app.add_option_group("Reading", "Needed only where a file is ambiguous");
+  app.option_defaults()->group("READING, where a file is ambiguous");
   const auto store_separator = [&options](const std::string& word) {
     if (word.size() != 1 && word != "tab")
       throw CLI::ValidationError{"--separator", "expected one character, or tab"};
     options.separator = word == "tab" ? '\t' : word[0];
   };
-  group.add_option_function<std::string>("--separator", store_separator, "One character, or tab");
-  add_choice(group, "--header", options.header, std::map<std::string, bool>{{"true", true}, {"false", false}},
+  app.add_option_function<std::string>("--separator", store_separator, "One character, or tab");
+  add_choice(app, "--header", options.header, std::map<std::string, bool>{{"true", true}, {"false", false}},
              "Whether the first row holds names");
-  add_choice(group, "--decimal", options.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},
+  add_choice(app, "--decimal", options.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},
              "The decimal mark");
-  add_choice(group, "--dates", options.dates,
+  add_choice(app, "--dates", options.dates,
              std::map<std::string, DateOrder>{{"day_first", DateOrder::day_first},
                                               {"month_first", DateOrder::month_first}},
              "How to read 03/04/2025");
-  add_list(group, "--missing", options.missing, "TEXT",
-           "A spelling of a missing cell; the model remembers it");
-  add_list(group, "--text", options.text, "COLUMNS", "Keep these as text")->delimiter(',');
+  add_list(app, "--missing", options.missing, "TEXT", "A spelling of a missing cell; the model remembers it");
+  add_list(app, "--text", options.text, "COLUMNS", "Keep these as text")->delimiter(',');
+  app.option_defaults()->group("OPTIONS");
 }
 
 CLI::App& add_command(CLI::App& app, Request& request, Command command, const std::string& name,
@@ -76,22 +76,12 @@ void add_fit(CLI::App& app, Request& request) {
       fit.add_option("--target", request.roles.target, "What to predict")->type_name("COLUMN");
   fit.add_option("--model", request.kind, "The kind of model, with the preparation that suits it")
       ->check(CLI::IsMember{kind_names()})
-      ->type_name("")
+      ->type_name("ONE OF")
       ->excludes(spec)
       ->needs(target);
   add_list(fit, "--set", request.settings, "PATH=VALUE", "Change an option; `cauce options KIND` lists them");
   fit.add_option_function<Seed>(
       "--seed", [&request](Seed seed) { request.seed = seed; }, "Set every step's seed");
-
-  CLI::App& columns = *fit.add_option_group("Columns", "None of these is a feature");
-  add_list(columns, "--drop", request.dropped, "COLUMNS", "Leave these out")->delimiter(',');
-  add_list(columns, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")
-      ->delimiter(',');
-  columns.add_option("--weight", request.roles.weight, "How much each row counts")->type_name("COLUMN");
-  columns.add_option("--group", request.roles.group, "Rows that inner splits keep together")
-      ->type_name("COLUMN");
-  columns.add_option("--time", request.roles.time, "The order that inner splits respect")
-      ->type_name("COLUMN");
 
   add_choice(fit, "--task", request.roles.problem,
              std::map<std::string, Problem>{{"classification", Problem::classification},
@@ -99,6 +89,13 @@ void add_fit(CLI::App& app, Request& request) {
              "By default, text or up to 30 whole numbers are classes");
   fit.add_option("--positive", request.roles.positive, "The positive one of two classes")->type_name("LABEL");
   fit.add_flag("--na-is-class,--na_is_class", request.roles.na_is_class, "A label such as NA is a class");
+
+  fit.option_defaults()->group("COLUMNS that are no features");
+  add_list(fit, "--drop", request.dropped, "COLUMNS", "Leave these out")->delimiter(',');
+  add_list(fit, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")->delimiter(',');
+  fit.add_option("--weight", request.roles.weight, "How much each row counts")->type_name("COLUMN");
+  fit.add_option("--group", request.roles.group, "Rows that inner splits keep together")->type_name("COLUMN");
+  fit.add_option("--time", request.roles.time, "The order that inner splits respect")->type_name("COLUMN");
 }
 
 /// CLI11 says that a name is unexpected; this adds the nearest known one.
@@ -109,13 +106,8 @@ std::string fault_message(const CLI::App* app, const CLI::Error& error) {
   std::string message = error.what();
   if (!extras.empty() && (chosen.empty() || extras.front().starts_with("--"))) {
     Names known;
-    const auto add_names = [&](const CLI::App& owner) {
-      for (const CLI::Option* option : owner.get_options()) known.push_back(option->get_name());
-    };
-    add_names(command);
-    for (const CLI::App* inner : command.get_subcommands(nullptr)) {
-      inner->get_name().empty() ? add_names(*inner) : known.push_back(inner->get_name());
-    }
+    for (const CLI::Option* option : command.get_options()) known.push_back(option->get_name());
+    for (const CLI::App* inner : command.get_subcommands(nullptr)) known.push_back(inner->get_name());
     message = "there is no '" + extras.front() + "'" + suggestion(extras.front(), known);
   }
   return "error: " + message + "\nSee cauce " + (chosen.empty() ? "" : command.get_name() + ' ') + "--help\n";

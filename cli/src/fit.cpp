@@ -90,6 +90,9 @@ void report(const Session& session, const Model& model, const Task& task) {
     json["classes"] = labels;
     purpose = fmt::format(" to predict '{}', one of {}", task.roles().target, quoted_list(labels));
   }
+  const bool guessed = session.request.roles.problem == Problem::automatic && model.classes().size() > 2;
+  if (guessed && is_numeric(task.target().type()))
+    purpose += " (if it is a quantity, pass --task regression)";
   const std::string output = session.request.output.string();
   json["output"] = output;
   session.finish(json, fmt::format("Fitted on {} rows and {} columns{}.\nSaved {}\n", task.rows(),

@@ -4,6 +4,8 @@
 #include <cauce/core/error.hpp>
 #include <cauce/core/files.hpp>
 
+#include <unistd.h>
+
 #include <cerrno>
 
 namespace cauce::cli {
@@ -21,7 +23,7 @@ SavedModel SavedModel::load(const std::filesystem::path& path, const Registry& r
 }
 
 void Session::on_progress(const Progress& progress) {
-  if (!request.quiet) bar_.on_progress(progress);
+  if (!request.quiet && isatty(STDERR_FILENO) != 0) bar_.on_progress(progress);
 }
 
 void Session::on_warning(std::string_view message) {

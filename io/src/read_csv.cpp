@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "csv_body.hpp"
+#include "furniture.hpp"
 #include "text_column.hpp"
 
 namespace cauce {
@@ -65,15 +65,6 @@ std::vector<Request> requests_for(const CsvSource& source, const Names& header, 
     if (!field || field->type != ColumnType::category) field = Field{name, ColumnType::category};
   }
   return requests;
-}
-
-/// Whether an unnamed column says nothing: it is empty, or only numbers the rows as pandas and R do.
-bool is_filler(const Column& column, std::size_t position) {
-  if (column.missing_count() == column.size()) return true;
-  if (position > 0 || column.type() != ColumnType::integer) return false;
-  const Array<std::int64_t>& numbers = column.integers();
-  const auto skips = [](std::int64_t a, std::int64_t b) { return b == missing_integer || b - 1 != a; };
-  return (numbers[0] == 0 || numbers[0] == 1) && std::ranges::adjacent_find(numbers, skips) == numbers.end();
 }
 
 class Reader {
@@ -149,7 +140,8 @@ class Reader {
       if (is_wanted || !is_filler(columns_[position], position))
         kept.push_back({request.name, columns_[position]});
     }
-    return {std::move(kept), rows};
+    const Table table{std::move(kept), rows};
+    return ends_in_totals(table) ? table.slice(0, rows - 1) : table;
   }
 
   const CsvOptions& options_;

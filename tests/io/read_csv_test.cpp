@@ -42,6 +42,7 @@ TEST_CASE("a table reads the same however it was saved") {
            "\n",
            " name , \"age\",height\n Ana ,+31, 1.62\n\"Li, Wei\",  ,1.8\n ,1200,-0.5\n",
            "name,age,height\nAna,31,1.62,\n\"Li, Wei\",,1.8,\n,1200,-0.5,\n",
+           "name,age,height\nAna,31,1.62\n\"Li, Wei\",,1.8\n,1200,-0.5\nTotal,1231,\n",
            ",name,age,height\n0,Ana,31,1.62\n1,\"Li, Wei\",,1.8\n2,,1200,-0.5\n",
        }) {
     CAPTURE(text);

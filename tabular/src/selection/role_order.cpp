@@ -50,8 +50,10 @@ std::size_t Timeline::cut_after(std::size_t place) const { return *std::ranges::
 SplitBy settled(SplitBy by, const Roles& roles) {
   if (by != SplitBy::roles) return by;
   if (!roles.group.empty() && !roles.time.empty()) {
-    throw OptionError{"the task has both a group, '{}', and a time, '{}'; say which one the split goes by",
-                      roles.group, roles.time};
+    throw OptionError{
+        "the task has both a group, '{}', and a time, '{}'; say which one the split goes by, in the option "
+        "by, split_by or validation_by",
+        roles.group, roles.time};
   }
   if (!roles.group.empty()) return SplitBy::group;
   if (!roles.time.empty()) return SplitBy::time;
