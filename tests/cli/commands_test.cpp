@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Shell, "predictions come in input order, with ids and labels a
       "train.csv",
       "id,x,when,y\n007,1,2025-01-01,=no\n008,-9,2025-01-02,=no\n009,8,2025-03-01,sí\n010,9,2025-03-02,sí\n");
   output("cauce fit train.csv --target y --id id --missing=-9 --model logistic -o m");
-  write("new.csv", "When;X;id\n28.02.2025;8,5;0042\n01.01.2025;-9;7\n01.01.2025;;8\n");
+  write("new.csv", "When;X;id\n2 Mar 2025;8,5;0042\n01.01.2025;-9;7\n01.01.2025;;8\n");
   output("cat new.csv | cauce predict m - > predictions.csv");
   const Table table = read_csv(path() / "predictions.csv");
   CHECK(table.names() == Names{"id", "prediction", "probability_=no", "probability_sí"});

@@ -99,10 +99,13 @@ def test_box_cox_and_one_sided_columns(fit, numbers):
         assert_same(fit("PowerTransformer", sign * train).apply(numbers(2)), peer, numbers(2))
 
 
-def test_pca_with_more_features_than_rows(fit, numbers):
-    train, new = numbers(0, 20, 60), numbers(1, 20, 60)
+@pytest.mark.parametrize(("rows", "components"), [(20, 7), (40, 5), (200, 9)])
+def test_pca_on_many_features(fit, numbers, rows, components):
+    train, new = numbers(0, rows, 60), numbers(1, rows, 60)
     assert_same(
-        fit("PCA", train, n_components=7).apply(new), decomposition.PCA(7, svd_solver="full").fit(train), new
+        fit("PCA", train, n_components=components).apply(new),
+        decomposition.PCA(components, svd_solver="full").fit(train),
+        new,
     )
 
 

@@ -159,3 +159,18 @@ TEST_CASE("requests that cannot be met are refused at once") {
   CHECK_FAILS(OptionError, "did you mean 'month'",
               DateParts{.extract = {"mont"}}.fit(conformance_task(DateParts::traits())));
 }
+
+TEST_CASE("principal directions are orthogonal where their variances are equal") {
+  // Each of 12 levels occurs alike, so 11 directions have one variance.
+  std::vector<std::int64_t> levels;
+  levels.reserve(120);
+  for (int row = 0; row < 120; ++row) levels.push_back(row % 12);
+  const Model model = Pipeline{OneHotEncoder{}, PCA{3}}.fit(Table{{"x", Column::of_integers(levels)}});
+  const PCA::Learned& pca = model.part("pca").learned<PCA>();
+  CHECK(largest_gap(pca.shares, std::vector(3, 1.0 / 11)) < 1e-12);
+  std::vector<double> products(9);
+  for (std::size_t i = 0; i < products.size() * 12; ++i) {
+    products[i / 12] += pca.components[i / 36 * 12 + i % 12] * pca.components[i % 36];
+  }
+  CHECK(largest_gap(products, {1, 0, 0, 0, 1, 0, 0, 0, 1}) < 1e-12);
+}

@@ -15,8 +15,8 @@
 namespace cauce {
 namespace {
 
-/// The eigensystem of X'WX, for no fewer rows than features.
-Eigensystem by_features(const Design& design, const Array<double>& weights) {
+/// The eigensystem of X'WX, with `most` directions, for no fewer rows than features.
+Eigensystem by_features(const Design& design, const Array<double>& weights, std::size_t most) {
   const std::size_t width = design.width();
   const std::size_t block_rows = std::min(Design::block_rows(width), design.rows);
   const auto add = [&](std::size_t first, std::size_t last, double* sums) {
@@ -31,10 +31,10 @@ Eigensystem by_features(const Design& design, const Array<double>& weights) {
   };
   const double cost = design.rows * (width / 2.0 + 12) * width;
   return symmetric_eigen(sum_over_blocks(block_count(design.rows, block_rows), width * width, cost, add),
-                         width);
+                         width, most);
 }
 
-/// The same from the smaller matrix XX', for up to `most` directions.
+/// The same from the smaller matrix XX'.
 Eigensystem by_rows(const Design& design, const Array<double>& weights, std::size_t most) {
   const std::size_t width = design.width();
   const ColumnBlock rows{design.rows, width};
@@ -47,7 +47,7 @@ Eigensystem by_rows(const Design& design, const Array<double>& weights, std::siz
   }
   std::vector<double> gram(design.rows * design.rows);
   add_gram(rows.columns(), width, nullptr, gram.data());
-  Eigensystem system = symmetric_eigen(gram, design.rows);
+  Eigensystem system = symmetric_eigen(gram, design.rows, most);
 
   std::vector<double> directions(most * width);
   std::vector<double*> starts;
@@ -118,8 +118,8 @@ PCA::Learned PCA::learn(const Task& task) const {
     std::tie(numeric.center, numeric.factor) = std::pair{moments[numeric.feature].mean, 1 / unit};
 
   const std::size_t most = n_components.value_or(rank);
-  auto [squares, directions] =
-      width <= task.rows() ? by_features(design, task.weights()) : by_rows(design, task.weights(), most);
+  auto [squares, directions] = width <= task.rows() ? by_features(design, task.weights(), most)
+                                                    : by_rows(design, task.weights(), most);
   const double total = std::reduce(squares.begin(), squares.end());
   const double degrees = moments[0].weight > 1.5 ? moments[0].weight - 1 : moments[0].weight;
   std::vector<double> deviations;

@@ -7,10 +7,11 @@ namespace cauce {
 
 struct Eigensystem {
   std::vector<double> values;   // From the largest down.
-  std::vector<double> vectors;  // One after another, in that order.
+  std::vector<double> vectors;  // Those of the first values, one after another.
 };
 
-/// Reads the triangle that `add_gram` writes.
-Eigensystem symmetric_eigen(const std::vector<double>& matrix, std::size_t size);
+/// The matrix is positive semidefinite. It reads the triangle that `add_gram` writes, and finds the first
+/// `wanted` vectors.
+Eigensystem symmetric_eigen(const std::vector<double>& matrix, std::size_t size, std::size_t wanted);
 
 }  // namespace cauce

@@ -55,15 +55,22 @@ Table PolynomialFeatures::Learned::transform(const Table& table) const {
   const std::size_t rows = table.rows();
   const std::vector<Term> terms = terms_of(features, *this, rows);
   Buffer<double> written{terms.size() * rows};
-  parallel_blocks(rows, 4096, [&](std::size_t begin, std::size_t end) {
-    const auto cells = [&](std::size_t term) { return written.data() + term * rows + begin; };
-    write_column_major(table, begin, end, cells(0), rows);
-    for (std::size_t term = features.size(); term < terms.size(); ++term) {
-      const double* parent = cells(terms[term].parent);
-      std::transform(parent, parent + (end - begin), cells(terms[term].feature), cells(term),
-                     std::multiplies{});
-    }
-  });
+  const auto cells = [&](std::size_t term) { return written.data() + term * rows; };
+  write_column_major(table, 0, rows, cells(0), rows);
+  // A round makes all the terms whose parents are ready. A thread takes megabytes, so that no two fault in
+  // one page.
+  for (std::size_t ready = features.size(); ready < terms.size();) {
+    const std::size_t end =
+        std::ranges::lower_bound(terms.begin() + ready, terms.end(), ready, {}, &Term::parent) -
+        terms.begin();
+    parallel_blocks(end - ready, 1 + 1'000'000 / (rows + 1), [&](std::size_t first, std::size_t last) {
+      for (std::size_t term = ready + first; term < ready + last; ++term) {
+        const double* parent = cells(terms[term].parent);
+        std::transform(parent, parent + rows, cells(terms[term].feature), cells(term), std::multiplies{});
+      }
+    });
+    ready = end;
+  }
 
   const Array<double> products = std::move(written);
   std::vector<NamedColumn> columns;
