@@ -21,12 +21,6 @@ Table calls() {
 
 const LongForm call_columns{.sequence = "call", .order = "step", .target = "speaker"};
 
-template <class Data>
-auto whole_batch(const Data& data) {
-  DataLoader loader{data, {.batch_size = data.size()}};
-  return *loader.begin();
-}
-
 TEST_CASE("the mask comes from the lengths, so a real 0 counts in a mean") {
   const auto [values, lengths, mask] = pad(three_sequences());
   CHECK(floats_of(values) == Floats{2, 0, 3, 0, 0, 1, 2, 3, 4, 5, 0, 6, 0, 0, 0});

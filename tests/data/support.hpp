@@ -57,6 +57,13 @@ inline Batches epoch_of(DataLoader<at::Tensor>& loader) {
   return batches;
 }
 
+/// All of a dataset as its first epoch's one batch.
+template <class Data>
+auto whole_batch(const Data& data, Seed seed = 0) {
+  DataLoader loader{data, {.batch_size = data.size(), .seed = seed}};
+  return *loader.begin();
+}
+
 inline Rows joined(const Batches& batches) {
   Rows rows;
   for (const Rows& batch : batches) rows.insert(rows.end(), batch.begin(), batch.end());

@@ -14,7 +14,7 @@ void copy_blocks(const std::byte* source, std::size_t row_bytes, std::size_t blo
 inline void prefetch_block(const void* start, std::size_t bytes, std::size_t most = 1024) {
   constexpr std::size_t line = 64;
   for (std::size_t offset = 0; offset < bytes && offset < most; offset += line) {
-    __builtin_prefetch(static_cast<const std::byte*>(start) + offset);
+    __builtin_prefetch(static_cast<const std::byte*>(start) + offset, 0, 2);
   }
 }
 

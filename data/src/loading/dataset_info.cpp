@@ -12,6 +12,10 @@ Fingerprint& Fingerprint::add(const Value& value) {
 }
 
 void require_rows(std::span<const std::size_t> rows, std::size_t size) {
+  // A row is outside if it or its distance from the last has the top bit set, which needs no branch to find.
+  std::size_t signs = 0;
+  for (const std::size_t row : rows) signs |= row | (size - 1 - row);
+  if (static_cast<std::ptrdiff_t>(signs) >= 0) return;
   const auto outside = std::ranges::find_if(rows, [&](std::size_t row) { return row >= size; });
   if (outside != rows.end()) throw DataError{"there is no sample {}: the dataset has {}", *outside, size};
 }

@@ -81,7 +81,8 @@ class Loader::Engine {
   LoaderState upcoming() const {
     if (!running_) return place;
     LoaderState next{.epoch = place.epoch + 1, .generator = running_->after};
-    if (sampler_ended_) next.generator.discard(running_->closing_draws);
+    const std::size_t taken = sampler_ended_ ? running_->rows.size() + 1 : place.samples;
+    if (running_->lazy_draws) next.generator.discard(running_->lazy_draws(taken));
     return next;
   }
 

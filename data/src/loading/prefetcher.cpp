@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 using Lock = std::unique_lock<std::mutex>;
 
 // Below this, waking a worker and moving its batch between caches costs about what it saves.
-constexpr auto slow_batch = 250us;
+constexpr auto slow_batch = 40us;
 constexpr auto very_slow_batch = 10ms;
 
 // One batch on its way. `rows` and `done` are guarded by the queue's mutex.

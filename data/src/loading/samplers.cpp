@@ -1,5 +1,6 @@
 #include <cauce/core/categories.hpp>
 #include <cauce/core/error.hpp>
+#include <cauce/core/parallel.hpp>
 #include <cauce/data/dataset_info.hpp>
 #include <cauce/data/samplers.hpp>
 
@@ -160,18 +161,22 @@ EpochPlan SequentialSampler::plan(const EpochRequest& request) {
 EpochPlan RandomSampler::plan(const EpochRequest& request) const {
   const std::size_t size = request.dataset_size;
   const std::size_t count = draw_count(num_samples, request);
+  TorchGenerator ahead = request.generator;
   if (replacement) {
     Rows rows(count);
-    for (std::size_t& row : rows) row = request.generator.below(size);
-    return {std::move(rows)};
+    for (std::size_t& row : rows) row = ahead.below(size);
+    return {.rows = std::move(rows), .lazy_draws = [=](std::size_t taken) {
+              constexpr std::size_t piece = 32;
+              return std::min(block_count(taken, piece) * piece, count) * TorchGenerator::below_draws(size);
+            }};
   }
-  Rows rows = request.generator.permutation(size);
-  while (rows.size() < count)
-    std::ranges::copy(request.generator.permutation(size), std::back_inserter(rows));
+  Rows rows = ahead.permutation(size);
+  while (rows.size() < count) std::ranges::copy(ahead.permutation(size), std::back_inserter(rows));
   rows.resize(count);
-  // PyTorch draws a permutation for the remainder even when there is none.
-  return {.rows = std::move(rows),
-          .closing_draws = count % size == 0 ? TorchGenerator::permutation_draws(size) : 0};
+  // So a finished epoch of whole permutations draws one more, as PyTorch does for a remainder of none.
+  return {.rows = std::move(rows), .lazy_draws = [size](std::size_t taken) {
+            return block_count(taken, size) * TorchGenerator::permutation_draws(size);
+          }};
 }
 
 std::string RandomSampler::describe() const {
@@ -262,7 +267,7 @@ EpochPlan DistributedSampler::plan(const EpochRequest& request) const {
   if (sampler) {
     whole = sampler->plan(request);
     // At once, as the ranks reach the epoch's end at different batches and must keep equal generators.
-    request.generator.discard(whole.closing_draws);
+    if (whole.lazy_draws) request.generator.discard(whole.lazy_draws(whole.rows.size() + 1));
   } else if (shuffle) {
     whole.rows = TorchGenerator{request.seed + request.epoch}.permutation(request.dataset_size);
   } else {

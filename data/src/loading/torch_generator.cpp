@@ -61,7 +61,7 @@ std::uint64_t TorchGenerator::wide_bits() {
 double TorchGenerator::uniform() { return static_cast<double>(wide_bits() & ((1ULL << 53) - 1)) * 0x1p-53; }
 
 std::size_t TorchGenerator::below(std::size_t bound) {
-  return (bound >= 1U << 28 ? wide_bits() : bits()) % bound;
+  return (below_draws(bound) == 2 ? wide_bits() : bits()) % bound;
 }
 
 Rows TorchGenerator::permutation(std::size_t size) {

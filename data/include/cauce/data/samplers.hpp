@@ -34,10 +34,12 @@ struct EpochRequest {
 
 /// One epoch's samples, in order.
 struct EpochPlan {
-  Rows rows;                      ///< Positions in the dataset.
-  Rows batch_ends = {};           ///< Where in `rows` each batch ends. If empty, the loader cuts the batches.
-  std::size_t closing_draws = 0;  ///< Draws that the generator skips if the epoch is finished.
-  std::uint64_t shard = 0;        ///< Keys the samples' random draws, so that ranks do not share them.
+  Rows rows;             ///< Positions in the dataset.
+  Rows batch_ends = {};  ///< Where in `rows` each batch ends. If empty, the loader cuts the batches.
+  /// For a sampler that PyTorch runs lazily: the draws made once that many samples are taken, where one more
+  /// than all means that the epoch was finished. If empty, the generator stays as planning left it.
+  std::function<std::size_t(std::size_t taken)> lazy_draws = {};
+  std::uint64_t shard = 0;  ///< Keys the samples' random draws, so that ranks do not share them.
 };
 
 /// A sampler plans an epoch from the request alone, and describes itself so that a checkpoint can tell it

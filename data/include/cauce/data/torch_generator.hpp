@@ -28,7 +28,8 @@ struct TorchGenerator {
   std::size_t below(std::size_t bound);
   /// As `torch.randperm(size)`.
   Rows permutation(std::size_t size);
-  /// How many calls of `bits` a permutation of this size takes.
+  /// How many calls of `bits` each of those two takes.
+  static std::size_t below_draws(std::size_t bound) { return bound >= 1U << 28 ? 2 : 1; }
   static std::size_t permutation_draws(std::size_t size);
   /// Skips `draws` calls of `bits`.
   void discard(std::size_t draws);
