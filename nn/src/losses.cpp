@@ -1,10 +1,12 @@
 #include <ATen/ExpandUtils.h>
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
 #include <ATen/ops/cross_entropy_loss.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/mse_loss.h>
 #include <cauce/core/error.hpp>
 #include <cauce/nn/losses.hpp>
 
+#include "row_losses.hpp"
 #include "shapes.hpp"
 
 namespace cauce {
@@ -29,22 +31,78 @@ at::Tensor lined_up(const at::Tensor& output, const at::Tensor& target, std::str
     throw DataError{"{} cannot compare an output of shape {} with a target of shape {}", loss,
                     shape_of(output), shape_of(target)};
   }
-  return (output.dim() == target.dim() ? target : target.view(output.sizes())).to(output.scalar_type());
+  return (output.dim() == target.dim() ? target : target.reshape(output.sizes())).to(output.scalar_type());
+}
+
+[[noreturn]] void refuse_target(double found, double highest) {
+  throw DataError{"CrossEntropy found the target {}; for this many scores it must be from 0 to {}", found,
+                  highest};
 }
 
 void require_targets_within(const at::Tensor& target, double highest) {
-  const auto outside = [&](auto value) { return value < 0 || value > highest; };
-  const at::Tensor cells = target.cpu().contiguous();
-  std::optional<double> found;
-  const auto look = [&](const auto* first) {
-    const auto* bad = std::find_if(first, first + cells.numel(), outside);
-    if (bad != first + cells.numel()) found = *bad;
+  if (target.numel() == 0) return;
+  if (const auto least = target.min().item<double>(); least < 0) refuse_target(least, highest);
+  if (const auto most = target.max().item<double>(); most > highest) refuse_target(most, highest);
+}
+
+/// Reads a CPU tensor that has one number for each row, or ones if it is undefined.
+class RowNumbers {
+ public:
+  explicit RowNumbers(const at::Tensor& tensor)
+      : tensor_{!tensor.defined() || tensor.scalar_type() == at::kLong ? tensor : tensor.to(at::kFloat)} {
+    if (!tensor_.defined()) return;
+    stride_ = tensor_.stride(0);
+    if (tensor_.scalar_type() == at::kLong) {
+      integers_ = tensor_.const_data_ptr<std::int64_t>();
+    } else {
+      floats_ = tensor_.const_data_ptr<float>();
+    }
+  }
+
+  double operator[](std::size_t row) const {
+    if (integers_ != nullptr) return static_cast<double>(integers_[row * stride_]);
+    return floats_ != nullptr ? floats_[row * stride_] : 1;
+  }
+
+ private:
+  at::Tensor tensor_;
+  std::int64_t stride_ = 0;
+  const std::int64_t* integers_ = nullptr;
+  const float* floats_ = nullptr;
+};
+
+/// Whether the output is plain float32 rows on the CPU, with one target and at most one weight for each.
+bool suits_one_pass(const at::Tensor& output, const at::Tensor& target, const at::Tensor& weights) {
+  if (!output.is_cpu() || output.scalar_type() != at::kFloat || !output.is_contiguous() ||
+      output.numel() == 0)
+    return false;
+  const auto is_column = [&](const at::Tensor& tensor) {
+    return tensor.is_cpu() && !tensor.requires_grad() && has_one_number_a_row(tensor) &&
+           tensor.size(0) == output.size(0);
   };
-  if (cells.scalar_type() == at::kLong) look(cells.const_data_ptr<std::int64_t>());
-  if (cells.scalar_type() == at::kFloat) look(cells.const_data_ptr<float>());
-  if (!found) return;
-  throw DataError{"CrossEntropy found the target {}; for this many scores it must be from 0 to {}", *found,
-                  highest};
+  return (output.dim() == 1 || output.dim() == 2) && is_column(target) &&
+         (!weights.defined() || is_column(weights));
+}
+
+/// `sum(outputs, truth, scale, gradient)` is one of those in row_losses.hpp.
+template <class Sum>
+BatchLoss in_one_pass(const at::Tensor& output, const at::Tensor& target, const at::Tensor& weights,
+                      const Sum& sum) {
+  const RowNumbers targets{target};
+  const RowNumbers shares{weights};
+  double total = 0;
+  for (std::int64_t row = 0; row < output.size(0); ++row) total += shares[row];
+  const double share = total > 0 ? 1 / total : 0;
+  const at::Tensor gradient = at::empty(output.sizes(), at::kFloat);
+  const at::Tensor value = at::empty({}, at::kDouble);
+  const auto truth = [&](std::size_t row) { return RowTruth{targets[row], shares[row]}; };
+  const std::span outputs{output.const_data_ptr<float>(), static_cast<std::size_t>(output.numel())};
+  *value.mutable_data_ptr<double>() =
+      share * sum(outputs, truth, share, gradient.mutable_data_ptr<float>()).loss;
+  if (!output.requires_grad()) return {value, total};
+  return {.value = value, .weight = total, .backward = [output, gradient](double scale) {
+            output.backward(scale == 1 ? gradient : gradient.mul(scale));
+          }};
 }
 
 at::Tensor likeliest_classes(const at::Tensor& scores, double threshold) {
@@ -71,6 +129,32 @@ at::Tensor CrossEntropy::operator()(const at::Tensor& output, const at::Tensor& 
 
 at::Tensor SquaredError::operator()(const at::Tensor& output, const at::Tensor& target) const {
   return at::mse_loss(output, lined_up(output, target, "SquaredError"), at::Reduction::None);
+}
+
+BatchLoss detail::mean_loss(const CrossEntropy& loss, const at::Tensor& output, const at::Tensor& target,
+                            const at::Tensor& weights) {
+  const bool is_usual = has_one_number_a_row(output) || codes_classes_of(output, target);
+  if (loss.label_smoothing != 0 || !is_usual || !suits_one_pass(output, target, weights))
+    return mean_over_rows(loss(output, target), target.size(0), weights);
+  const std::size_t width = output.numel() / output.size(0);
+  const double highest = detail::classes_scored(width) - 1;
+  return in_one_pass(output, target, weights,
+                     [&](auto scores, const auto& truth, double scale, float* gradient) {
+                       const auto checked = [&](std::size_t row) {
+                         const RowTruth found = truth(row);
+                         if (found.target < 0 || found.target > highest) refuse_target(found.target, highest);
+                         return found;
+                       };
+                       return sum_cross_entropies(scores, width, checked, scale, gradient);
+                     });
+}
+
+BatchLoss detail::mean_loss(const SquaredError& loss, const at::Tensor& output, const at::Tensor& target,
+                            const at::Tensor& weights) {
+  if (!has_one_number_a_row(output) || !suits_one_pass(output, target, weights))
+    return mean_over_rows(loss(output, target), target.size(0), weights);
+  return in_one_pass(output, target, weights,
+                     [](const auto&... arguments) { return sum_squared_errors(arguments...); });
 }
 
 BatchLoss mean_over_rows(const at::Tensor& losses, std::int64_t rows, const at::Tensor& weights) {

@@ -14,8 +14,8 @@
 #include <cmath>
 #include <set>
 
-#include "mlp/holdout.hpp"
-#include "mlp/perceptron.hpp"
+#include "steps/holdout.hpp"
+#include "steps/perceptron.hpp"
 #include "support/helpers.hpp"
 
 using namespace cauce;

@@ -6,6 +6,9 @@
 #include <cauce/nn/manifest.hpp>
 #include <cauce/nn/masked.hpp>
 #include <cauce/nn/mlp.hpp>
+#include <cauce/nn/module_step.hpp>
+#include <cauce/nn/network_file.hpp>
+#include <cauce/nn/networks.hpp>
 #include <cauce/nn/randomness.hpp>
 #include <cauce/nn/schedules.hpp>
 #include <cauce/nn/steps.hpp>

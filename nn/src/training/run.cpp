@@ -89,7 +89,7 @@ History Run::finish() {
     train_epoch();
     end_epoch();
   }
-  trainee_.set_training(false);
+  set_training(trainee_.module(), false);
   History history = ledger_.history();
   if (options_.restore_best && !best_.empty()) copy_state(best_, state_dict(trainee_.module()));
   require_finite_weights();
@@ -105,16 +105,25 @@ bool Run::is_over() const {
 }
 
 void Run::train_epoch() {
-  trainee_.set_training(true);
+  set_training(trainee_.module(), true);
   apply_schedule(true);
   if (options_.callbacks.on_epoch_start) options_.callbacks.on_epoch_start(ledger_.epochs() + 1);
-  training_.for_each_batch([&](detail::Feed::ComputeLoss compute) {
+  training_.for_each_batch([&](detail::Feed::ComputeLoss compute, std::size_t elements) {
+    if (batches_ == 0) choose_threads(elements);
     add_gradients(compute);
     ++batches_;
     if (pending_.batches < options_.accumulate) return;
     step(options_.accumulate == 1 ? &compute : nullptr);
     save_or_stop(is_multiple(steps_, options_.checkpoint_steps));
   });
+}
+
+void Run::choose_threads(std::size_t batch_elements) {
+  // Under this, waking LibTorch's threads costs more than they save.
+  constexpr double tiny_job = 1 << 25;
+  // Setting them is safe only for runs that take turns, as those with the global generator do.
+  if (options_.threads || !generators_ || batch_elements == 0) return;
+  if (static_cast<double>(trainee_.parameter_count()) * batch_elements < tiny_job) threads_.set(1);
 }
 
 void Run::add_gradients(detail::Feed::ComputeLoss compute) {
@@ -180,7 +189,7 @@ void Run::end_epoch() {
   if (epoch_loss_.weight == 0) throw DataError{"no row had any weight in epoch {}", ledger_.epochs() + 1};
 
   const at::NoGradGuard no_gradients;
-  trainee_.set_training(false);
+  set_training(trainee_.module(), false);
   EpochEnd end{ledger_.epochs() + 1,
                validation_ != nullptr ? score(*validation_, options_.metrics, "validation_") : Figures{}};
   end.figures["loss"] = std::exchange(epoch_loss_, {}).mean();

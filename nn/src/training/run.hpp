@@ -45,6 +45,7 @@ class Run {
   void require_whole_batches() const;
   bool is_over() const;
   void train_epoch();
+  void choose_threads(std::size_t batch_elements);
   void add_gradients(detail::Feed::ComputeLoss compute);
   void step(const detail::Feed::ComputeLoss* compute);
   void apply_schedule(bool is_epoch_start) const;

@@ -8,7 +8,7 @@
 
 namespace cauce {
 
-void prepare_module(torch::nn::Module& module, at::Device device, bool training) {
+void move_module(torch::nn::Module& module, at::Device device) {
   try {
     const auto is_elsewhere = [&](const auto& named) { return named.second.device() != device; };
     if (std::ranges::any_of(state_dict(module), is_elsewhere)) module.to(device);
@@ -16,8 +16,9 @@ void prepare_module(torch::nn::Module& module, at::Device device, bool training)
     const std::string_view cause = error.what_without_backtrace();
     throw OptionError{"cannot use the device '{}': {}", device.str(), cause.substr(0, cause.find('\n'))};
   }
-  module.train(training);
 }
+
+void set_training(torch::nn::Module& module, bool training) { module.train(training); }
 
 Trainee::Trainee(torch::nn::Module& module, torch::optim::Optimizer& optimizer, const TrainerOptions& options)
     : module_{module}, optimizer_{optimizer}, options_{options}, first_rates_{rates()} {
@@ -36,7 +37,7 @@ Trainee::Trainee(torch::nn::Module& module, torch::optim::Optimizer& optimizer, 
         "register it in the module"};
   }
 
-  prepare_module(module, options.device, true);
+  move_module(module, options.device);
   const auto note = [&](torch::nn::Module& part) {
     if (auto* keyed = dynamic_cast<KeyedRandomness*>(&part)) keyed_.push_back(keyed);
   };
@@ -46,7 +47,11 @@ Trainee::Trainee(torch::nn::Module& module, torch::optim::Optimizer& optimizer, 
 // NOLINTNEXTLINE(bugprone-exception-escape): these rates were read from the same groups.
 Trainee::~Trainee() { set_rates(first_rates_); }
 
-void Trainee::set_training(bool training) const { module_.train(training); }
+std::size_t Trainee::parameter_count() const {
+  std::size_t count = 0;
+  for (const at::Tensor& parameter : parameters_) count += parameter.numel();
+  return count;
+}
 
 bool Trainee::has_batch_norm() const {
   bool found = false;

@@ -10,8 +10,11 @@
 
 namespace cauce {
 
-/// Moves the module to the device, and puts it in train or eval mode.
-void prepare_module(torch::nn::Module& module, at::Device device, bool training);
+/// Moves the module's tensors. Throws OptionError if LibTorch cannot use the device.
+void move_module(torch::nn::Module& module, at::Device device);
+
+/// Puts the module in train mode or eval mode.
+void set_training(torch::nn::Module& module, bool training);
 
 /// A module with its optimiser, whose learning rates it puts back when it ends.
 class Trainee {
@@ -25,8 +28,8 @@ class Trainee {
   torch::nn::Module& module() const { return module_; }
   torch::optim::Optimizer& optimizer() const { return optimizer_; }
 
-  /// Puts the module in train mode or eval mode.
-  void set_training(bool training) const;
+  /// The elements of all the parameters that are trained.
+  std::size_t parameter_count() const;
   /// Whether it has a layer that normalises over the batch.
   bool has_batch_norm() const;
   /// Gives each KeyedRandomness in it a stream under this one.

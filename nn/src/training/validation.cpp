@@ -53,7 +53,7 @@ Figures score(const detail::Feed& feed, std::span<const Metric> metrics, const s
   std::size_t batches = 0;
   std::vector<at::Tensor> outputs;
   std::vector<at::Tensor> targets;
-  feed.for_each_batch([&](detail::Feed::ComputeLoss compute) {
+  feed.for_each_batch([&](detail::Feed::ComputeLoss compute, std::size_t /*elements*/) {
     BatchLoss batch = compute();
     loss.add(value_of(batch), batch.weight);
     ++batches;
@@ -75,7 +75,8 @@ Figures score(const detail::Feed& feed, std::span<const Metric> metrics, const s
 }
 
 Figures detail::evaluate(torch::nn::Module& module, const Feed& feed, const TrainerOptions& options) {
-  prepare_module(module, options.device, false);
+  move_module(module, options.device);
+  set_training(module, false);
   return score(feed, options.metrics, "");
 }
 

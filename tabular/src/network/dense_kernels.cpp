@@ -123,8 +123,17 @@ HWY_EXPORT(standardize_lanes);
 void detail::multiply(const MatrixProduct& product) {
   constexpr std::size_t terms_worth_threads = 1 << 22;
   constexpr std::size_t rows_per_band = 24;
+  // This many rows of the right operand stay in the cache while each tile of the band reads them.
+  constexpr std::size_t terms_per_pass = 256;
   const auto band = [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(multiply_band)(product, begin, end);
+    MatrixProduct pass = product;
+    for (std::size_t done = 0; done < product.depth || done == 0; done += terms_per_pass) {
+      pass.depth = std::min(terms_per_pass, product.depth - done);
+      pass.left.first = product.left.first + done * product.left.column_step;
+      pass.right = product.right + done * product.columns;
+      if (done > 0) pass.start = {product.out, product.columns};
+      HWY_DYNAMIC_DISPATCH(multiply_band)(pass, begin, end);
+    }
   };
   if (product.rows * product.depth * product.columns < terms_worth_threads) return band(0, product.rows);
   parallel_blocks(product.rows, rows_per_band, band);

@@ -45,6 +45,12 @@ void Standardization::write(const Table& table, std::size_t begin, std::size_t e
   }
 }
 
+void detail::write_outputs(const Standardization& target, const float* scores, std::size_t rows,
+                           std::size_t width, double* out, std::size_t stride) {
+  if (target.centers.empty()) return softmax_rows(scores, rows, width, out, stride);
+  for (std::size_t row = 0; row < rows; ++row) out[row] = target.centers[0] + target.scales[0] * scores[row];
+}
+
 struct DenseNetwork::State {
   /// Takes the position of a block's first row, its number of rows, and their row-major outputs.
   using Sink = std::function<void(std::size_t, std::size_t, const float*)>;
@@ -106,16 +112,11 @@ Traits DenseNetwork::step_traits(Kind kind) {
 }
 
 Array<double> DenseNetwork::predict(const Table& table) const {
-  const Standardization& target = weights().target;
-  const bool is_quantity = !target.centers.empty();
   const std::size_t width = weights().layers.back().outputs();
-  Buffer<double> outputs{table.rows() * (is_quantity ? 1 : detail::classes_scored(width))};
+  Buffer<double> outputs{table.rows() * detail::outputs_of(weights().target, width)};
   state_->run(table, weights().layers.size() - 1,
               [&](std::size_t first, std::size_t rows, const float* scores) {
-                if (!is_quantity)
-                  return detail::softmax_rows(scores, rows, width, &outputs[first], table.rows());
-                for (std::size_t i = 0; i < rows; ++i)
-                  outputs[first + i] = target.centers[0] + target.scales[0] * scores[i];
+                detail::write_outputs(weights().target, scores, rows, width, &outputs[first], table.rows());
               });
   return outputs;
 }

@@ -16,24 +16,12 @@ void put_matrix(ArchiveWriter& archive, std::string_view key, const Array<float>
                     {static_cast<std::int64_t>(cells.size() / columns), static_cast<std::int64_t>(columns)});
 }
 
-void put_standardization(ArchiveWriter archive, const Standardization& standardization) {
-  archive.put_array("centers", standardization.centers);
-  archive.put_array("scales", standardization.scales);
-}
-
 Array<float> finite_floats(const ArchiveReader& archive, std::string_view key,
                            std::optional<std::size_t> size = {}) {
   Array<float> cells = archive.array<float>(key, size);
   archive.require(std::ranges::all_of(cells, [](float cell) { return std::isfinite(cell); }),
                   "every weight is finite");
   return cells;
-}
-
-Standardization standardization_in(const ArchiveReader& archive, std::size_t size) {
-  Standardization found{archive.finite_array("centers", size), archive.finite_array("scales", size)};
-  archive.require(std::ranges::all_of(found.scales, [](double scale) { return std::isnormal(scale); }),
-                  "no scale is 0");
-  return found;
 }
 
 /// The embeddings, in the order of their columns. Each category column must have one.
@@ -68,21 +56,49 @@ std::vector<DenseLayer> layers_in(const ArchiveReader& archive, std::size_t inpu
   return layers;
 }
 
-Table history_in(const ArchiveReader& archive) {
+}  // namespace
+
+void Standardization::save(ArchiveWriter archive) const {
+  archive.put_array("centers", centers);
+  archive.put_array("scales", scales);
+}
+
+Standardization Standardization::load(const ArchiveReader& archive, std::size_t size) {
+  Standardization found{archive.finite_array("centers", size), archive.finite_array("scales", size)};
+  archive.require(std::ranges::all_of(found.scales, [](double scale) { return std::isnormal(scale); }),
+                  "no scale is 0");
+  return found;
+}
+
+Standardization detail::target_in(const ArchiveReader& archive, const Signature& signature,
+                                  std::size_t width) {
+  if (signature.kind == Kind::classifier) {
+    archive.require(classes_scored(width) == signature.classes.size(), "each class has a score");
+    return {};
+  }
+  if (signature.kind == Kind::transformer && !archive.has("target")) return {};
+  archive.require(width == 1, "a quantity has one output");
+  return Standardization::load(archive.child("target"), 1);
+}
+
+void detail::put_history(ArchiveWriter archive, const Table& history) {
+  archive.put("columns", history.names());
+  for (const auto& [name, column] : history.columns()) archive.put_column(name, column);
+}
+
+Table detail::history_in(const ArchiveReader& archive) {
   std::vector<NamedColumn> columns;
   for (const std::string& name : archive.get<Names>("columns"))
     columns.push_back({name, archive.column(name)});
   return Table{std::move(columns)};
 }
 
-}  // namespace
-
 void DenseNetwork::save(ArchiveWriter& archive) const {
   const Weights& learned = weights();
   archive.put("activation", activation_names.at(static_cast<std::size_t>(learned.activation)));
   archive.put("embedding_layer", learned.embedding_layer);
-  put_standardization(archive.child("features"), learned.features);
-  if (!learned.target.centers.empty()) put_standardization(archive.child("target"), learned.target);
+  learned.features.save(archive.child("features"));
+  if (!learned.target.centers.empty()) learned.target.save(archive.child("target"));
 
   ArchiveWriter embeddings = archive.child("embeddings");
   Names embedded;
@@ -100,10 +116,7 @@ void DenseNetwork::save(ArchiveWriter& archive) const {
     stored.put_array("bias", layer.biases);
   }
 
-  const Table epochs = statistics({});
-  ArchiveWriter history = archive.child("history");
-  history.put("columns", epochs.names());
-  for (const auto& [name, column] : epochs.columns()) history.put_column(name, column);
+  detail::put_history(archive.child("history"), statistics({}));
 }
 
 DenseNetwork DenseNetwork::load(const ArchiveReader& archive, const Signature& signature) {
@@ -120,19 +133,13 @@ DenseNetwork DenseNetwork::load(const ArchiveReader& archive, const Signature& s
     embedded_inputs += embedding.size;
   }
   const std::size_t features = signature.inputs.empty_table().drop(embedded).feature_count();
-  weights.features = standardization_in(archive.child("features"), features);
+  weights.features = Standardization::load(archive.child("features"), features);
   weights.layers = layers_in(archive.child("layers"), features + embedded_inputs);
   archive.require(weights.embedding_layer < weights.layers.size(),
                   "the embedding layer is one of the layers");
 
-  const std::size_t width = weights.layers.back().outputs();
-  if (signature.kind == Kind::classifier) {
-    archive.require(detail::classes_scored(width) == signature.classes.size(), "each class has a score");
-  } else if (signature.kind == Kind::regressor || archive.has("target")) {
-    archive.require(width == 1, "a quantity has one output");
-    weights.target = standardization_in(archive.child("target"), 1);
-  }
-  return {std::move(weights), history_in(archive.child("history"))};
+  weights.target = detail::target_in(archive, signature, weights.layers.back().outputs());
+  return {std::move(weights), detail::history_in(archive.child("history"))};
 }
 
 }  // namespace cauce

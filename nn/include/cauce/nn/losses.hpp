@@ -52,4 +52,24 @@ struct Metric {
 /// counts once.
 Metric accuracy_metric();
 
+namespace detail {
+
+/// The mean of one of cauce's losses. On the CPU it comes with its gradient from one pass, without autograd.
+BatchLoss mean_loss(const CrossEntropy& loss, const at::Tensor& output, const at::Tensor& target,
+                    const at::Tensor& weights);
+BatchLoss mean_loss(const SquaredError& loss, const at::Tensor& output, const at::Tensor& target,
+                    const at::Tensor& weights);
+
+/// The mean of any other loss.
+template <class Loss>
+  requires(!std::same_as<std::remove_const_t<Loss>, CrossEntropy> &&
+           !std::same_as<std::remove_const_t<Loss>, SquaredError>)
+BatchLoss mean_loss(Loss& loss, const at::Tensor& output, const at::Tensor& target,
+                    const at::Tensor& weights) {
+  require_no_broadcast(output, target);
+  return mean_over_rows(loss(output, target), target.size(0), weights);
+}
+
+}  // namespace detail
+
 }  // namespace cauce

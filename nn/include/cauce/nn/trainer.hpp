@@ -22,7 +22,8 @@ namespace detail {
 /// A loader of any type of batch, with the way to a batch's loss.
 struct Feed {
   using ComputeLoss = c10::function_ref<BatchLoss()>;
-  using Visit = c10::function_ref<void(ComputeLoss)>;
+  /// Also takes the number of elements in the batch's tensors.
+  using Visit = c10::function_ref<void(ComputeLoss, std::size_t)>;
 
   Loader& loader;
   std::function<void(Visit)> for_each_batch;
@@ -35,22 +36,18 @@ History train(torch::nn::Module& module, torch::optim::Optimizer& optimizer, con
 /// The loss and the metrics of one pass, in eval mode.
 Figures evaluate(torch::nn::Module& module, const Feed& feed, const TrainerOptions& options);
 
-/// Moves the tensors in a batch. Those in a type that it does not know stay, unless that has `to(device)`.
-template <class T>
-void move_to([[maybe_unused]] at::Device device, [[maybe_unused]] T& item) {
-  const auto move_each = [&](auto&... fields) { (move_to(device, fields), ...); };
+/// Calls `visit` on each tensor of a batch that is made of Examples, tuples and plain structs of tensors.
+template <class T, class Visit>
+void for_each_tensor([[maybe_unused]] T& item, [[maybe_unused]] const Visit& visit) {
+  [[maybe_unused]] const auto each = [&]<class... Fields>(const Fields&... fields) {
+    (for_each_tensor(const_cast<Fields&>(fields), visit), ...);
+  };
   if constexpr (std::same_as<T, at::Tensor>) {
-    if (item.defined()) item = item.to(device);
-  } else if constexpr (requires { item = item.to(device); }) {
-    item = item.to(device);
-  } else if constexpr (requires { item.x, item.y, item.weight; }) {
-    move_each(item.x, item.y, item.weight);
+    if (item.defined()) visit(item);
+  } else if constexpr (requires { each(item.x, item.y, item.weight); }) {
+    each(item.x, item.y, item.weight);
   } else if constexpr (TupleLike<T> || TensorStruct<T>) {
-    std::apply(
-        [&](const auto&... fields) {
-          move_each(const_cast<std::remove_cvref_t<decltype(fields)>&>(fields)...);
-        },
-        fields_of(item));
+    std::apply(each, fields_of(item));
   }
 }
 
@@ -100,8 +97,12 @@ class Trainer {
   detail::Feed feed(DataLoader<Batch>& loader) {
     return {loader, [this, &loader](detail::Feed::Visit visit) {
               for (Batch& batch : loader) {
-                if (!options_.device.is_cpu()) detail::move_to(options_.device, batch);
-                visit([&] { return loss_of(batch); });
+                std::size_t elements = 0;
+                detail::for_each_tensor(batch, [&](at::Tensor& tensor) {
+                  elements += tensor.numel();
+                  if (!options_.device.is_cpu()) tensor = tensor.to(options_.device);
+                });
+                visit([&] { return loss_of(batch); }, elements);
               }
             }};
   }
@@ -115,12 +116,9 @@ class Trainer {
       if (!y.defined())
         throw DataError{"the batches have no target; give the task one, or use a step function"};
       const at::Tensor output = net_->forward(x);
-      // cauce's own losses line the shapes up, and refuse those that they cannot.
-      if constexpr (!std::same_as<Objective, CrossEntropy> && !std::same_as<Objective, SquaredError>)
-        require_no_broadcast(output, y);
       at::Tensor weights;
       if constexpr (requires { weights = batch.weight; }) weights = batch.weight;
-      BatchLoss loss = mean_over_rows(objective_(output, y), y.size(0), weights);
+      BatchLoss loss = detail::mean_loss(objective_, output, y, weights);
       loss.output = output;
       loss.target = y;
       return loss;

@@ -64,11 +64,12 @@ struct TrainerOptions {
   std::optional<Model> preparation =
       {};  ///< What prepared the data, so that a resume can tell if it changed.
 
-  Seed seed = 0;                            ///< For the module's random draws, such as dropout.
-  bool uses_global_generator = true;        ///< If not, as with cauce's networks, fits can run side by side.
-  std::optional<std::size_t> threads = {};  ///< LibTorch's intra-op threads; by default, as they are set.
-  at::Device device = at::kCPU;             ///< Where the module and each batch are moved.
-  Callbacks callbacks = {};                 ///< Your own code inside the loop.
+  Seed seed = 0;                      ///< For the module's random draws, such as dropout.
+  bool uses_global_generator = true;  ///< If not, as with cauce's networks, fits can run side by side.
+  std::optional<std::size_t> threads =
+      {};                        ///< LibTorch's intra-op threads; by default as set, or 1 for a tiny job.
+  at::Device device = at::kCPU;  ///< Where the module and each batch are moved.
+  Callbacks callbacks = {};      ///< Your own code inside the loop.
 };
 
 /// How a run went.

@@ -1,4 +1,4 @@
-/// For cauce's own use: the arithmetic that training a network shares with running one.
+/// For cauce's own use: what training a network shares with running and storing one.
 #pragma once
 
 #include <cauce/tabular/dense_network.hpp>
@@ -40,6 +40,22 @@ constexpr std::size_t classes_scored(std::size_t width) { return width == 1 ? 2 
 
 /// Turns row-major scores into probabilities; those of class c start at `out + c * stride`.
 void softmax_rows(const float* scores, std::size_t rows, std::size_t width, double* out, std::size_t stride);
+
+/// How many outputs a row's `width` scores give. `target` is the scaling of a quantity, or empty for classes.
+inline std::size_t outputs_of(const Standardization& target, std::size_t width) {
+  return target.centers.empty() ? classes_scored(width) : 1;
+}
+
+/// Turns row-major scores into those outputs: probabilities as above, or quantities in their own units.
+void write_outputs(const Standardization& target, const float* scores, std::size_t rows, std::size_t width,
+                   double* out, std::size_t stride);
+
+/// The scaling stored as "target", if there is one. Checks that `width` scores suit it or the classes.
+Standardization target_in(const ArchiveReader& archive, const Signature& signature, std::size_t width);
+
+/// Stores the losses of each epoch, and reads them back.
+void put_history(ArchiveWriter archive, const Table& history);
+Table history_in(const ArchiveReader& archive);
 
 /// Writes (cell - center) / scale for row-major cells. Returns false if any is too large to compute with.
 bool standardize_rows(const double* cells, std::size_t rows, const Standardization& by, float* out,

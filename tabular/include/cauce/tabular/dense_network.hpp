@@ -36,6 +36,10 @@ struct Standardization {
   /// Writes the rows of a dense table from `begin` to `end`, each `stride` cells after the one before.
   /// Throws DataError for a value that is too large to compute with.
   void write(const Table& table, std::size_t begin, std::size_t end, float* out, std::size_t stride) const;
+
+  /// Writes it into a node of an archive, and reads back one of `size` features.
+  void save(ArchiveWriter archive) const;
+  static Standardization load(const ArchiveReader& archive, std::size_t size);
 };
 
 /// A fitted multilayer perceptron.

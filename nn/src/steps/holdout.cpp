@@ -1,4 +1,4 @@
-#include "mlp/holdout.hpp"
+#include "steps/holdout.hpp"
 
 #include <cauce/core/error.hpp>
 #include <cauce/core/observer.hpp>
@@ -53,7 +53,5 @@ Fold hold_out(const Task& task, std::optional<double> share, SplitBy by, Seed se
   warn(fmt::format("{} trains on all rows and stops by their loss: {}", step_name, cause));
   return all_for_training(task);
 }
-
-std::size_t usual_batch_size(std::size_t rows) { return std::clamp<std::size_t>(rows / 16, 8, 200); }
 
 }  // namespace cauce

@@ -1,4 +1,4 @@
-#include "mlp/encoding.hpp"
+#include "steps/encoding.hpp"
 
 #include <cauce/core/dense.hpp>
 #include <cauce/core/parallel.hpp>

@@ -10,7 +10,4 @@ namespace cauce {
 Fold hold_out(const Task& task, std::optional<double> share, SplitBy by, Seed seed,
               std::string_view step_name);
 
-/// A 16th of the rows, from 8 to 200: a small table needs several steps an epoch to learn in time.
-std::size_t usual_batch_size(std::size_t rows);
-
 }  // namespace cauce

@@ -1,9 +1,9 @@
-#include "mlp/layer_kernels.hpp"
+#include "steps/layer_kernels.hpp"
 
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "mlp/layer_kernels.cpp"
+#define HWY_TARGET_INCLUDE "steps/layer_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

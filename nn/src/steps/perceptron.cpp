@@ -1,9 +1,10 @@
-#include "mlp/perceptron.hpp"
+#include "steps/perceptron.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "dropout.hpp"
+#include "row_losses.hpp"
 
 namespace cauce {
 namespace {
@@ -117,31 +118,19 @@ const float* Perceptron::forward_hidden(Layer& layer, Random* random) {
 }
 
 Perceptron::Loss Perceptron::loss_and_gradient(const float* scores) {
-  const std::size_t width = encoding_.outputs();
-  const std::size_t classes = encoding_.classes;
-  const double* probabilities = sized(probabilities_, rows_ * classes).data();
-  if (classes > 0) detail::softmax_rows(scores, rows_, width, probabilities_.data(), rows_);
-
-  float* gradient = sized(gradient_, rows_ * width).data();
-  const double share = 1.0 / rows_;
-  Loss sums{0, 0};
-  for (std::size_t row = 0; row < rows_; ++row) {
-    const float target = batch_[row * encoding_.width() + encoding_.target_at()];
-    const double weight = batch_[row * encoding_.width() + encoding_.weight_at()];
-    sums.weight += weight;
-    if (classes == 0) {
-      const double error = scores[row] - target;
-      sums.mean += weight * error * error / 2;
-      *gradient++ = static_cast<float>(weight * share * error);
-      continue;
-    }
-    const std::size_t label = code_in(target);
-    sums.mean -= weight * std::log(probabilities[label * rows_ + row]);
-    for (std::size_t c = classes - width; c < classes; ++c)
-      *gradient++ = static_cast<float>(weight * share *
-                                       (probabilities[c * rows_ + row] - static_cast<int>(c == label)));
-  }
-  return {sums.weight > 0 ? sums.mean / sums.weight : 0, sums.weight};
+  const std::span gradient = sized(gradient_, rows_ * encoding_.outputs());
+  const bool has_classes = encoding_.classes > 0;
+  const auto truth = [&, width = encoding_.width(), first = batch_ + encoding_.target_at()](std::size_t row) {
+    const float* cells = first + row * width;
+    return RowTruth{has_classes ? static_cast<double>(code_in(cells[0])) : cells[0], cells[1]};
+  };
+  // scikit-learn halves the squared error, so this keeps the meaning of its alpha.
+  const double factor = has_classes ? 1 : 0.5;
+  const auto [loss, weight] =
+      has_classes ? sum_cross_entropies({scores, gradient.size()}, encoding_.outputs(), truth, factor / rows_,
+                                        gradient.data())
+                  : sum_squared_errors({scores, rows_}, truth, factor / rows_, gradient.data());
+  return {weight > 0 ? factor * loss / weight : 0, weight};
 }
 
 void Perceptron::backward() {

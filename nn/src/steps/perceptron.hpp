@@ -5,8 +5,8 @@
 #include <cauce/core/random.hpp>
 #include <cauce/tabular/dense_kernels.hpp>
 
-#include "mlp/encoding.hpp"
-#include "mlp/layer_kernels.hpp"
+#include "steps/encoding.hpp"
+#include "steps/layer_kernels.hpp"
 
 namespace cauce {
 
@@ -91,7 +91,6 @@ class Perceptron {
   const float* batch_ = nullptr;
   std::size_t rows_ = 0;
   std::vector<float> inputs_;
-  std::vector<double> probabilities_;
   std::vector<float> gradient_;
   std::vector<float> next_gradient_;
   std::vector<float> transposed_;
