@@ -100,6 +100,19 @@ Model Step::fit(const Task& task) const {
   return assemble(*this, std::move(signature), step_->learn(training));
 }
 
+SharedOutputs Step::predict_each(std::span<const Step> steps, const Task& task, const Table& table,
+                                 Memo& memo) {
+  std::vector<const detail::AnyStep*> erased;
+  erased.reserve(steps.size());
+  for (const Step& step : steps) erased.push_back(step.step_.get());
+  const detail::AnyStep& first = *erased.at(0);
+  const Task training = training_task(first, task);
+  Signature signature = signature_of(first, training);
+  const Table inputs = signature.inputs.conform(table);
+  require_cells(inputs, first.traits(), first.name());
+  return {std::move(signature), first.predict_each(erased, training, inputs, memo)};
+}
+
 FitOutput<> Step::fit_transform(const Task& task) const {
   validate();
   if (const Kind kind = traits().kind; kind != Kind::transformer) {

@@ -202,15 +202,26 @@ const Array<std::size_t>& Task::source_rows() const { return state_->source_rows
 Task Task::take(std::span<const std::size_t> rows) const {
   Table features = features_.take(rows);
   Table columns = role_columns().take(rows);
-  return {std::move(features), std::make_shared<State>(roles(), std::move(columns),
-                                                       gather(source_rows(), rows), source_classes())};
+  Task taken = *this;
+  taken.features_ = std::move(features);
+  taken.state_ =
+      std::make_shared<State>(roles(), std::move(columns), gather(source_rows(), rows), source_classes());
+  return taken;
 }
 
 Task Task::with_features(Table features) const {
   if (features.rows() != rows()) {
     throw DataError{"the new features have {} rows; the task has {}", features.rows(), rows()};
   }
-  return {std::move(features), state_};
+  Task changed = *this;
+  changed.features_ = std::move(features);
+  return changed;
+}
+
+Task Task::unprofiled() const {
+  Task inner = *this;
+  inner.is_profiled_ = false;
+  return inner;
 }
 
 Task concat(const Task& top, const Task& bottom) {

@@ -8,6 +8,7 @@
 #include <cauce/core/error.hpp>
 #include <cauce/core/files.hpp>
 #include <cauce/core/matrix.hpp>
+#include <cauce/core/memo.hpp>
 #include <cauce/core/observer.hpp>
 #include <cauce/core/parallel.hpp>
 #include <cauce/core/pipeline.hpp>

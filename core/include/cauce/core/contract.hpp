@@ -16,6 +16,8 @@
 
 namespace cauce {
 
+class Memo;
+
 /// `Table transform(const Table&) const`, which keeps the number and order of the rows. It is also called
 /// with no rows, to find the output schema.
 template <class L>
@@ -49,10 +51,13 @@ concept LearnedType =
 ///
 /// `learn` gets a task whose options and cells are checked, whose categories hold only the levels that occur,
 /// sorted, and which has at least one row, no row of weight 0 and, for a classifier, two classes or more.
-/// Two methods are optional:
+/// These methods are optional:
 /// - `Names inputs(const Table& features) const` names the columns it reads, if not all of them.
 /// - `std::pair<Learned, Table> learn_transform(const Task&) const` gives the training output, where that
 ///   differs from transforming the training rows or comes cheaper.
+/// - `static std::vector<Array<double>> predict_each(std::span<const S>, const Task&, const Table&, Memo&)`
+///   lets a search share work. It gets estimators that differ only in `Traits::nested_options`, and gives the
+///   very outputs that each would give for the table after learning from the task.
 template <class S>
 concept StepType = requires(S& step, const S& constant, Options& options, const Task& task) {
   { S::name } -> std::convertible_to<std::string_view>;
@@ -144,6 +149,9 @@ class AnyStep {
   virtual std::optional<Names> inputs(const Table& features) const = 0;
   virtual LearnedPointer learn(const Task& task) const = 0;
   virtual std::pair<LearnedPointer, std::optional<Table>> learn_transform(const Task& task) const = 0;
+  virtual bool shares_work() const = 0;
+  virtual std::vector<Array<double>> predict_each(std::span<const AnyStep* const> steps, const Task& task,
+                                                  const Table& table, Memo& memo) const = 0;
 };
 
 template <StepType S>
@@ -171,7 +179,24 @@ class StepHolder final : public AnyStep {
     }
   }
 
+  bool shares_work() const override { return has_predict_each; }
+
+  std::vector<Array<double>> predict_each([[maybe_unused]] std::span<const AnyStep* const> steps,
+                                          [[maybe_unused]] const Task& task,
+                                          [[maybe_unused]] const Table& table,
+                                          [[maybe_unused]] Memo& memo) const override {
+    if constexpr (has_predict_each) {
+      std::vector<S> typed;
+      typed.reserve(steps.size());
+      for (const AnyStep* step : steps) typed.push_back(dynamic_cast<const StepHolder&>(*step).step_);
+      return S::predict_each(typed, task, table, memo);
+    }
+    return {};
+  }
+
  private:
+  static constexpr bool has_predict_each = requires { &S::predict_each; };
+
   S step_;
 };
 

@@ -16,6 +16,12 @@ struct FitOutput {
   Task output;
 };
 
+/// What several estimators, fitted on one task, give for one table.
+struct SharedOutputs {
+  Signature signature;                 ///< What each would have, once fitted.
+  std::vector<Array<double>> outputs;  ///< For each estimator, as `Model::outputs` gives them.
+};
+
 /// Holds a copy of any struct that keeps the contract. Immutable, and cheap to copy.
 class Step {
  public:
@@ -40,6 +46,13 @@ class Step {
   Model fit(const Task& task) const;
   /// Fits a transformer and gives its training output, which the next step should learn from.
   FitOutput<> fit_transform(const Task& task) const;
+
+  /// Whether the step has a `predict_each`, with which a search shares work between candidates.
+  bool shares_work() const { return step_->shares_work(); }
+  /// What each of `steps` would give for `table` once fitted on `task`. They must share work, and differ only
+  /// in their nested options. Calls with the same task may share a `memo`.
+  static SharedOutputs predict_each(std::span<const Step> steps, const Task& task, const Table& table,
+                                    Memo& memo);
 
   /// The step, its options and its parts as JSON.
   std::string to_json() const;

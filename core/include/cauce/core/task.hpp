@@ -11,6 +11,8 @@
 
 namespace cauce {
 
+class Declarations;
+
 /// What a target asks for.
 enum class Problem {
   automatic,       ///< Text, or up to 30 distinct whole numbers, is classification; the rest is regression.
@@ -94,6 +96,15 @@ class Task {
   /// The same rows and roles with other features.
   Task with_features(Table features) const;
 
+  /// What is declared of the columns. Models fitted on the task carry it.
+  const Declarations& declarations() const;
+  /// The same task with these declarations. Throws DataError if its columns or roles break one.
+  Task with_declarations(const Declarations& declarations) const;
+  /// Whether a model fitted on this task records a profile of its columns.
+  bool is_profiled() const { return is_profiled_; }
+  /// The same task, for fits that nobody will serve alone: those inside another step, or on a fold.
+  Task unprofiled() const;
+
   /// The rows of `top`, then those of `bottom`. Both must have the same roles.
   friend Task concat(const Task& top, const Task& bottom);
 
@@ -103,6 +114,7 @@ class Task {
 
   Table features_;
   std::shared_ptr<const State> state_;
+  bool is_profiled_ = true;
 };
 
 }  // namespace cauce

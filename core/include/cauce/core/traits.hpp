@@ -43,6 +43,8 @@ struct Traits {
   bool takes_timestamps = false;           ///< Timestamp columns.
   bool kind_varies = false;                ///< Its kind follows its parts or options, as a pipeline's does.
   std::vector<Exemption> exemptions = {};  ///< Checks that the conformance suite skips.
+  /// Options in which candidates may differ and yet be read off one fit, such as a tree's depth.
+  std::vector<std::string> nested_options = {};
 };
 
 }  // namespace cauce
