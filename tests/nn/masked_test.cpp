@@ -68,7 +68,10 @@ TEST_CASE("each operation gives what the sequence gives alone") {
     for (std::int64_t i = 0; const at::Tensor& alone : sequences) {
       const auto check = [&](const Operation& operation, const std::function<at::Tensor()>& expected) {
         at::Tensor found = operation(values, mask)[i];
-        if (alone.size(0) == 0) return CHECK(found.abs().sum().item<double>() == 0);
+        if (alone.size(0) == 0) {
+          CHECK(found.abs().sum().item<double>() == 0);
+          return;
+        }
         if (found.dim() == 2) found = found.index_select(0, mask[i].nonzero().flatten());
         CHECK(largest_gap(items(found), items(expected())) < 1e-5);
       };

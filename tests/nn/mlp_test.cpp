@@ -162,8 +162,8 @@ TEST_CASE("the held-out rows respect the roles") {
             hold_out({table, {.target = "y", .time = "key"}}, 0.1, SplitBy::roles, 0, "").test) == 180);
 
   const Task both{table, {.target = "y", .group = "key", .time = "key"}};
-  CHECK_FAILS(OptionError, "validation_split", MLPClassifier{}.fit(both));
-  CHECK_NOTHROW(MLPClassifier{.max_iter = 1, .validation_split = SplitBy::time}.fit(both));
+  CHECK_FAILS(OptionError, "validation_by", MLPClassifier{}.fit(both));
+  CHECK_NOTHROW(MLPClassifier{.max_iter = 1, .validation_by = SplitBy::time}.fit(both));
 }
 
 TEST_CASE("a table too small to split trains on all its rows, with a warning") {

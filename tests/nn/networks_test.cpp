@@ -173,7 +173,7 @@ TEST_CASE("the one-pass losses are LibTorch's, with their gradients") {
     const BatchLoss expected = mean_over_rows(loss(output, target), 21, weights);
     (expected.value * 2).backward();
     const at::Tensor gradient = std::exchange(output.mutable_grad(), {});
-    const BatchLoss found = detail::mean_loss(loss, output, target, weights);
+    const BatchLoss found = cauce::detail::mean_loss(loss, output, target, weights);
     found.backward(2);
     CHECK(found.value.item<double>() == doctest::Approx(expected.value.item<double>()));
     CHECK(found.weight == doctest::Approx(expected.weight));

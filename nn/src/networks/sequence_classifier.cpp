@@ -186,7 +186,7 @@ at::Tensor SequenceClassifierImpl::forward(const Padded& batch) {
   return at::linear(dropped(embed(batch)), head_[0], head_[1]);
 }
 
-at::Tensor SequenceClassifierImpl::forward(const PackedSequence& batch) {
+at::Tensor SequenceClassifierImpl::forward_packed(const PackedSequence& batch) {
   return at::linear(dropped(embed(batch)), head_[0], head_[1]);
 }
 

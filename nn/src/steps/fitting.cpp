@@ -39,7 +39,7 @@ Fitting::Fitting(const Task& task, const Encoding& encoding, std::span<const dou
     : plan_{plan},
       fold_{hold_out(posed(task, encoding.classes > 0),
                      plan.early_stopping ? std::optional{plan.validation_fraction} : std::nullopt,
-                     plan.validation_split, plan.seed, step_name)},
+                     plan.validation_by, plan.seed, step_name)},
       batch_size_{
           std::min(plan.batch_size.value_or(usual_batch_size(fold_.train.size())), fold_.train.size())},
       rows_{view_tensor(encoding.rows_of(task, weights), {static_cast<std::int64_t>(task.rows()),

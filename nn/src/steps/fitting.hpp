@@ -26,7 +26,7 @@ void declare_training(Options& options, Step& step) {
               "Judge epochs by held-out rows, not by the training loss");
   options.add("validation_fraction", step.validation_fraction, above(0).below(1),
               "The share of rows held out");
-  options.add("validation_split", step.validation_split, {"roles", "chance", "classes", "group", "time"},
+  options.add("validation_by", step.validation_by, {"roles", "chance", "classes", "group", "time"},
               "What holding them out respects");
   options.add("seed", step.seed, "Seeds the split, the first weights, the order and dropout");
 }

@@ -82,7 +82,7 @@ ModuleTraining plan_of(const MLP<K>& mlp) {
           .n_iter_no_change = mlp.n_iter_no_change,
           .early_stopping = mlp.early_stopping,
           .validation_fraction = mlp.validation_fraction,
-          .validation_split = mlp.validation_split,
+          .validation_by = mlp.validation_by,
           .seed = mlp.seed};
 }
 

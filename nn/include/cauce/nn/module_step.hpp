@@ -32,7 +32,7 @@ struct ModuleTraining {
   std::size_t n_iter_no_change = 10;
   bool early_stopping = true;
   double validation_fraction = 0.1;
-  SplitBy validation_split = SplitBy::roles;
+  SplitBy validation_by = SplitBy::roles;
   Seed seed = 0;
   double weight_decay = 0;  ///< Adam's L2 penalty, on every parameter.
 
@@ -111,7 +111,7 @@ struct ModuleStep {
   struct Learned : detail::FittedModule {
     using FittedModule::FittedModule;
     static Learned load(const ArchiveReader& archive, const Signature& signature) {
-      return {{name, make}, archive, signature};
+      return {{name, ModuleStep::make}, archive, signature};
     }
   };
 

@@ -39,7 +39,7 @@ class SequenceClassifierImpl : public torch::nn::Module, public KeyedRandomness 
 
   /// Sequences x classes of raw scores. The padding is never read.
   at::Tensor forward(const Padded& batch);
-  at::Tensor forward(const torch::nn::utils::rnn::PackedSequence& batch);
+  at::Tensor forward_packed(const torch::nn::utils::rnn::PackedSequence& batch);
   /// The last layer's last state, which the scores are made from. That of an empty sequence is zeros.
   at::Tensor embed(const Padded& batch);
   at::Tensor embed(const torch::nn::utils::rnn::PackedSequence& batch);
