@@ -9,6 +9,7 @@
 #include <torch/optim/adagrad.h>
 #include <torch/optim/adam.h>
 #include <torch/optim/adamw.h>
+#include <torch/optim/lbfgs.h>
 #include <torch/optim/rmsprop.h>
 #include <torch/optim/sgd.h>
 
@@ -176,6 +177,10 @@ void update(optim::Optimizer& optimizer, const at::Tensor& parameter, const opti
 
 /// LibTorch's own form, for an optimiser whose state cauce cannot name.
 void put_opaque(ArchiveWriter& archive, const optim::Optimizer& optimizer) {
+  // LibTorch cannot save the undefined tensors in this scratch list, which each step fills anew.
+  for (const auto& [parameter, state] : optimizer.state()) {
+    if (auto* lbfgs = dynamic_cast<optim::LBFGSParamState*>(state.get())) lbfgs->al(std::nullopt);
+  }
   torch::serialize::OutputArchive output;
   optimizer.save(output);
   std::ostringstream stream;
