@@ -53,7 +53,9 @@ def make_photos(shape: Shape, folder: Path) -> Arrays:
     size = (shape["width"], shape["height"])
 
     def layer(grain: int, channels: int) -> Any:
-        coarse = random.integers(256, size=(size[1] // grain + 1, size[0] // grain + 1, channels), dtype=np.uint8)
+        coarse = random.integers(
+            256, size=(size[1] // grain + 1, size[0] // grain + 1, channels), dtype=np.uint8
+        )
         smooth = Image.fromarray(coarse.squeeze()).resize(size, Image.Resampling.BICUBIC)
         return np.atleast_3d(np.asarray(smooth, dtype=np.float32))
 
@@ -130,7 +132,9 @@ def image_parts(given: Input) -> Parts:
 
     images, labels = torch.from_numpy(given.arrays["x"]), given.arrays["y"].tolist()
     moves = [v2.RandomCrop(given.shape["side"], padding=4), v2.RandomHorizontalFlip()]
-    transform = v2.Compose([*moves, v2.ToDtype(torch.float32, scale=True), v2.Normalize(MEAN, STD, inplace=True)])
+    transform = v2.Compose(
+        [*moves, v2.ToDtype(torch.float32, scale=True), v2.Normalize(MEAN, STD, inplace=True)]
+    )
 
     class Images:
         def __len__(self) -> int:

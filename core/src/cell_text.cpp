@@ -7,9 +7,19 @@
 
 namespace cauce {
 
-std::string number_text(double value) {
+std::string_view spell(std::int64_t value, Digits& digits) {
+  return {digits.data(), fmt::format_to(digits.data(), "{}", value)};
+}
+
+std::string_view spell(double value, Digits& digits) {
   const bool is_whole = std::abs(value) < 0x1p63 && value == std::trunc(value);
-  return is_whole ? fmt::to_string(static_cast<std::int64_t>(value)) : fmt::to_string(value);
+  if (is_whole) return spell(static_cast<std::int64_t>(value), digits);
+  return {digits.data(), fmt::format_to(digits.data(), "{}", value)};
+}
+
+std::string number_text(double value) {
+  Digits digits;
+  return std::string{spell(value, digits)};
 }
 
 std::string timestamp_text(std::int64_t microseconds) {

@@ -1,8 +1,10 @@
 #include <cauce/core/conformance.hpp>
+#include <cauce/core/dense.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/files.hpp>
 #include <cauce/core/observer.hpp>
 #include <cauce/core/parallel.hpp>
+#include <cauce/core/predictor.hpp>
 #include <cauce/core/random.hpp>
 
 #include <fmt/format.h>
@@ -88,6 +90,22 @@ void check_column_order(const Subject& subject) {
          "reversed and extra columns give other results");
 }
 
+void check_predictor(const Model& model, const Table& features, const Table& batch) {
+  const auto gives_numbers = [](const Field& field) {
+    return is_numeric(field.type) || field.type == ColumnType::one_hot;
+  };
+  if (!std::ranges::all_of(model.output_schema().fields(), gives_numbers)) return;
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  const Array<double> expected = to_row_major<double>(batch);
+  const std::size_t width = batch.feature_count();
+  Predictor predictor = model.predictor();
+  for (std::size_t row = 0; row < features.rows(); ++row) {
+    expect(std::ranges::equal(predictor.set_row(features, row).predict().outputs(),
+                              expected.slice(row * width, width), same),
+           fmt::format("a Predictor gives another result for row index {} than a batch does", row));
+  }
+}
+
 void check_single_rows(const Subject& subject) {
   const Model model = subject.step.fit(subject.task);
   const Table& features = subject.task.features();
@@ -99,6 +117,7 @@ void check_single_rows(const Subject& subject) {
            fmt::format("row index {} alone gives another result than in a batch", row));
   }
   expect(result_of(model, features.slice(0, 0)).names() == batch.names(), "no rows give other columns");
+  check_predictor(model, features, batch);
 }
 
 void check_threads(const Subject& subject) {

@@ -1,4 +1,5 @@
 #include <cauce/core/pipeline.hpp>
+#include <cauce/core/row_plan.hpp>
 
 #include <ranges>
 
@@ -66,6 +67,18 @@ Table Pipeline::Learned::inverse_transform(Table table, const Signature& /*signa
 
 Array<double> Pipeline::Learned::predict(const Table& table) const {
   return parts.back().model.outputs(through_all_but_last(parts, table));
+}
+
+void Pipeline::Learned::plan_row(RowPlan& plan) const {
+  CellRefs cells = plan.inputs();
+  for (const FittedPart& part : std::span{parts}.first(parts.size() - 1)) cells = plan.run(part.model, cells);
+  plan.forward(parts.back().model, cells);
+}
+
+void Pipeline::Learned::plan_inverse(RowPlan& plan) const {
+  CellRefs cells = plan.inputs();
+  for (const FittedPart& part : std::views::reverse(parts)) cells = plan.run_inverse(part.model, cells);
+  plan.give(cells);
 }
 
 Pipeline::Learned Pipeline::Learned::load(const ArchiveReader& archive, const Signature& signature) {

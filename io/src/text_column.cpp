@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <map>
 
-#include "date_spelling.hpp"
 #include "number_spelling.hpp"
 
 namespace cauce {

@@ -1,4 +1,5 @@
 #include <cauce/core/categories.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/dummy.hpp>
 
 #include <algorithm>
@@ -29,6 +30,8 @@ Array<double> DummyClassifier::Learned::predict(const Table& table) const {
   return outputs;
 }
 
+void DummyClassifier::Learned::plan_row(RowPlan& plan) const { plan.give(probabilities); }
+
 Table DummyClassifier::Learned::statistics(const Signature& signature) const {
   return {{"class", signature.classes.values()}, {"probability", Column::of_numbers(probabilities)}};
 }
@@ -41,6 +44,8 @@ DummyClassifier::Learned DummyClassifier::Learned::load(const ArchiveReader& arc
                                                         const Signature& signature) {
   return {archive.finite_array("probabilities", signature.classes.size())};
 }
+
+void DummyRegressor::Learned::plan_row(RowPlan& plan) const { plan.give(CellRef{.number = &mean}); }
 
 DummyRegressor::Learned DummyRegressor::learn(const Task& task) {
   const Array<double> values = task.target().numbers();

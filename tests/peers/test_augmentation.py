@@ -29,7 +29,9 @@ GEOMETRY = {
     "larger": lambda x, mode: f.resize(x, [64, 80], mode),
     "shorter": lambda x, mode: f.resize(x, [23], mode),
     "resized_crop": lambda x, mode: f.resized_crop(x, 4, 7, 25, 41, [32, 32], mode),
-    "affine": lambda x, mode: f.affine(x, 25, [3, -2], 0.9, [10, -5], InterpolationMode(mode.value.removesuffix("-exact"))),
+    "affine": lambda x, mode: f.affine(
+        x, 25, [3, -2], 0.9, [10, -5], InterpolationMode(mode.value.removesuffix("-exact"))
+    ),
 }
 COLOURS = {
     "normalize": lambda x: f.normalize(x, [0.1, 0.2, 0.3], [0.5, 1, 2]),
@@ -63,7 +65,9 @@ def test_geometry(answers, name):
     mask = change(MASK[None].float(), InterpolationMode.NEAREST_EXACT)
     torch.testing.assert_close(answers[f"{name}.image"], image, rtol=0, atol=2e-5)
     assert answers[f"{name}.mask"].tolist() == mask.flatten().tolist()
-    assert answers[f"{name}.box"].tolist() == pytest.approx(change(box, InterpolationMode.BILINEAR)[0].tolist(), abs=1e-4)
+    assert answers[f"{name}.box"].tolist() == pytest.approx(
+        change(box, InterpolationMode.BILINEAR)[0].tolist(), abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("name", COLOURS)

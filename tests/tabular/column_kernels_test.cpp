@@ -70,18 +70,19 @@ TEST_CASE("maps of cells") {
     const Column column = Column::of_numbers(cells);
     check_map(rescaled(column, 2, 4, 1), cells, [](double cell) { return (cell - 2) / 4 + 1; });
     const std::vector<double> edges{-4, -1, 0.25, 0.25, 0.25, 6};
-    check_map(edges_reached(column, edges), cells,
+    check_map(mapped(column, edges_reached(edges)), cells,
               [&](double cell) { return std::ranges::upper_bound(edges, cell) - edges.begin(); });
-    check_map(interpolated_ranks(column, edges), cells, [](double cell) {
+    check_map(mapped(column, interpolated_ranks(edges)), cells, [](double cell) {
       if (cell == 0.25) return 0.6;
       const double place = cell < -1     ? (cell + 4) / 3
                            : cell < 0.25 ? 1 + (cell + 1) / 1.25
                                          : 4 + (cell - 0.25) / 5.75;
       return std::clamp(place / 5, 0.0, 1.0);
     });
-    check_map(PowerCurve{false, 0.7, 0}.at(logarithms(column, false)), cells, [](double cell) {
-      return cell >= 0 ? (std::pow(1 + cell, 0.7) - 1) / 0.7 : -(std::pow(1 - cell, 1.3) - 1) / 1.3;
-    });
+    check_map(mapped(mapped(column, logarithms(false)), PowerCurve{false, 0.7, 0}.map()), cells,
+              [](double cell) {
+                return cell >= 0 ? (std::pow(1 + cell, 0.7) - 1) / 0.7 : -(std::pow(1 - cell, 1.3) - 1) / 1.3;
+              });
     const Array<double> filled = with_missing_filled(column, 99).numbers();
     const Array<double> flags = missing_flags(column).numbers();
     std::size_t wrong = 0;

@@ -12,9 +12,11 @@
 #include <cauce/core/observer.hpp>
 #include <cauce/core/parallel.hpp>
 #include <cauce/core/pipeline.hpp>
+#include <cauce/core/predictor.hpp>
 #include <cauce/core/progress_bar.hpp>
 #include <cauce/core/random.hpp>
 #include <cauce/core/registry.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/core/sha256.hpp>
 #include <cauce/core/version.hpp>
 

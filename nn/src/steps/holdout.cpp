@@ -44,8 +44,7 @@ Fold hold_out(const Task& task, std::optional<double> share, SplitBy by, Seed se
     if (fold.test.size() >= fewest_held_out) return fold;
     cause = fmt::format("only {} of {} rows would be held out", fold.test.size(), task.rows());
   } catch (const OptionError& error) {
-    throw OptionError{"{} holds rows out to stop early, but {}", step_name,
-                      error.what()};
+    throw OptionError{"{} holds rows out to stop early, but {}", step_name, error.what()};
   } catch (const DataError& error) {
     if (by != SplitBy::roles) throw;
     cause = error.what();

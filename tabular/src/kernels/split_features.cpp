@@ -29,6 +29,20 @@ Array<Code> SplitFeatures::codes() const {
   return cells;
 }
 
+SplitRow SplitRow::of(RowPlan& plan) {
+  const auto is_coded = [](const CellRef& cell) { return cell.field->levels.size() > most_dense_levels; };
+  CellRefs coded;
+  CellRefs narrow;
+  std::ranges::partition_copy(plan.inputs(), std::back_inserter(coded), std::back_inserter(narrow), is_coded);
+  const CellRefs dense = plan.expanded(narrow);
+  const SplitRow row{plan.room(dense.size()), plan.room<Code>(coded.size())};
+  plan.add([=] {
+    read_numbers(dense, row.numbers);
+    std::ranges::transform(coded, row.codes.begin(), [](const CellRef& cell) { return *cell.code; });
+  });
+  return row;
+}
+
 Table columns_of(const Array<double>& cells, const Names& names, std::size_t rows) {
   std::vector<NamedColumn> columns;
   columns.reserve(names.size());

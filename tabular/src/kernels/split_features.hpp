@@ -1,7 +1,7 @@
 // Features as the distance and kernel loops read them: dense numbers, and codes that are only compared.
 #pragma once
 
-#include <cauce/core/table.hpp>
+#include <cauce/core/row_plan.hpp>
 
 namespace cauce {
 
@@ -18,6 +18,15 @@ struct SplitFeatures {
 
   /// The codes, row after row.
   Array<Code> codes() const;
+};
+
+/// One row's features, split in the same way.
+struct SplitRow {
+  std::span<double> numbers;  ///< Written afresh for each row, so a step may change them in place.
+  std::span<Code> codes;
+
+  /// Plans the copying of the step's inputs.
+  static SplitRow of(RowPlan& plan);
 };
 
 /// The table whose columns lie one after another in `cells`.

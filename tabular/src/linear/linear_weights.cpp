@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "design.hpp"
+#include "linear_row.hpp"
 
 namespace cauce {
 namespace {
@@ -58,6 +59,23 @@ Array<double> LinearWeights::predict(const Table& table) const { return outputs_
 
 Array<double> LogisticRegression::Learned::predict(const Table& table) const {
   return outputs_of(*this, table, true);
+}
+
+void LinearWeights::plan_row(RowPlan& plan) const {
+  plan.give(plan_scores(plan, *this));
+  plan.explain_by(linear_explainer(plan, *this));
+}
+
+void LogisticRegression::Learned::plan_row(RowPlan& plan) const {
+  std::vector<double*> classes;
+  if (intercepts.size() == 1) classes.push_back(plan.room(1).data());
+  for (double& score : plan_scores(plan, *this)) classes.push_back(&score);
+  plan.add([classes, is_lone = intercepts.size() == 1] {
+    if (is_lone) *classes[0] = 0;
+    softmax(classes, 1);
+  });
+  for (const double* probability : classes) plan.give(CellRef{.number = probability});
+  plan.explain_by(linear_explainer(plan, *this));
 }
 
 Table LinearWeights::statistics(const Signature& signature) const {

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "design.hpp"
+#include "linear_row.hpp"
 #include "preprocessing/column_statistics.hpp"
 #include "preprocessing/per_column.hpp"
 #include "symmetric_eigen.hpp"
@@ -70,6 +71,18 @@ void make_largest_entry_positive(std::span<double> direction) {
 /// What divides an output. A direction in which the rows do not vary is not blown up.
 double divisor(const PCA::Learned& pca, std::size_t component) {
   return pca.whiten && pca.shares[component] > 1e-14 ? pca.deviations[component] : 1;
+}
+
+LinearWeights projection_of(const PCA::Learned& pca) {
+  std::vector<double> coefficients(pca.components.size());
+  std::vector<double> intercepts(pca.shares.size());
+  for (std::size_t k = 0, i = 0; k < intercepts.size(); ++k) {
+    for (const double mean : pca.means) {
+      coefficients[i] = pca.components[i] / divisor(pca, k);
+      intercepts[k] -= coefficients[i++] * mean;
+    }
+  }
+  return {std::move(coefficients), std::move(intercepts)};
 }
 
 Table as_columns(const Array<double>& cells, const Names& names, std::size_t rows) {
@@ -137,16 +150,11 @@ PCA::Learned PCA::learn(const Task& task) const {
 }
 
 Table PCA::Learned::transform(const Table& table) const {
-  std::vector<double> coefficients(components.size());
-  std::vector<double> intercepts(shares.size());
-  for (std::size_t k = 0, i = 0; k < shares.size(); ++k) {
-    for (const double mean : means) {
-      coefficients[i] = components[i] / divisor(*this, k);
-      intercepts[k] -= coefficients[i++] * mean;
-    }
-  }
-  const LinearWeights projection{std::move(coefficients), std::move(intercepts)};
-  return as_columns(projection.predict(table), component_names(shares.size()), table.rows());
+  return as_columns(projection_of(*this).predict(table), component_names(shares.size()), table.rows());
+}
+
+void PCA::Learned::plan_row(RowPlan& plan) const {
+  plan.give(plan_scores(plan, plan.keep(projection_of(*this))));
 }
 
 Table PCA::Learned::inverse_transform(const Table& table, const Signature& signature) const {

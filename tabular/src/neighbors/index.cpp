@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/split_features.hpp"
 #include "kernels/stored.hpp"
 
 namespace cauce {
@@ -73,12 +74,40 @@ std::vector<Match> NeighborIndex::nearest(const Points& queries, std::size_t beg
     block.push_back(queries.at(row, coordinates.data() + block.size() * queries.depth()));
   }
   std::vector<Match> heaps(block.size() * k);
-  if (const auto* tree = std::get_if<KdTree>(&structure_)) {
-    for (std::size_t i = 0; i < block.size(); ++i) tree->search(block[i], std::span{heaps}.subspan(i * k, k));
-  } else {
-    std::get<Screen>(structure_).search(points_, block, heaps);
-  }
+  ScreenQueries room = room_for(block.size(), k);
+  fill_heaps(block, room, heaps);
   return heaps;
+}
+
+ScreenQueries NeighborIndex::room_for(std::size_t queries, std::size_t k) const {
+  return {points_, std::holds_alternative<Screen>(structure_) ? queries : 0, k};
+}
+
+void NeighborIndex::fill_heaps(std::span<const Point> queries, ScreenQueries& room,
+                               std::span<Match> heaps) const {
+  if (const auto* screen = std::get_if<Screen>(&structure_)) return screen->search(queries, room, heaps);
+  const std::size_t k = heaps.size() / queries.size();
+  for (std::size_t i = 0; i < queries.size(); ++i)
+    std::get<KdTree>(structure_).search(queries[i], heaps.subspan(i * k, k));
+}
+
+bool NeighborIndex::sort_heap(std::span<Match> heap) const {
+  if (!std::isfinite(heap[0].gap) || !std::isfinite(distance(heap[0]))) return false;
+  std::sort(heap.begin(), heap.end());  // NOLINT(modernize-use-ranges): a Match has only <.
+  return true;
+}
+
+std::span<const Match> NeighborIndex::plan_search(RowPlan& plan) const {
+  const SplitRow row = SplitRow::of(plan);
+  const std::span<Match> heap = plan.room<Match>(n_neighbors());
+  plan.add([this, row, heap, room = &plan.keep(room_for(1, heap.size()))] {
+    const Point query = points_.place(row.numbers, row.codes);
+    std::ranges::fill(heap, Match{});
+    fill_heaps({&query, 1}, *room, heap);
+    if (!sort_heap(heap))
+      throw DataError{"the row is too far from the training rows to compute its distances"};
+  });
+  return heap;
 }
 
 void NeighborIndex::search(const Table& queries, std::size_t k, const Visit& visit) const {
@@ -89,10 +118,9 @@ void NeighborIndex::search(const Table& queries, std::size_t k, const Visit& vis
         std::vector<Match> heaps = nearest(placed, begin, end, k);
         for (std::size_t query = begin; query < end; ++query) {
           const auto matches = std::span{heaps}.subspan((query - begin) * k, k);
-          if (!std::isfinite(matches[0].gap) || !std::isfinite(distance(matches[0]))) {
+          if (!sort_heap(matches)) {
             throw DataError{"row index {} is too far from the training rows to compute its distances", query};
           }
-          std::sort(matches.begin(), matches.end());  // NOLINT(modernize-use-ranges): a Match has only <.
           visit(query, matches);
         }
       });

@@ -1,6 +1,8 @@
 // The training rows that the three neighbour steps share, and the choice of a way to search them.
 #pragma once
 
+#include <cauce/core/row_plan.hpp>
+
 #include "neighbors/kd_tree.hpp"
 #include "neighbors/screen.hpp"
 
@@ -35,6 +37,8 @@ class NeighborIndex {
 
   /// Finds the `k` nearest rows of each query, whose columns are those of the training rows.
   void search(const Table& queries, std::size_t k, const Visit& visit) const;
+  /// Plans the search for one row, and returns where its matches will be, nearest first.
+  std::span<const Match> plan_search(RowPlan& plan) const;
   /// As `search`, and collects the answers.
   Neighbors neighbors(const Table& queries, std::size_t k) const;
 
@@ -43,6 +47,10 @@ class NeighborIndex {
 
  private:
   std::vector<Match> nearest(const Points& queries, std::size_t begin, std::size_t end, std::size_t k) const;
+  void fill_heaps(std::span<const Point> queries, ScreenQueries& room, std::span<Match> heaps) const;
+  ScreenQueries room_for(std::size_t queries, std::size_t k) const;
+  /// Sorts a heap, and returns whether its distances are finite.
+  bool sort_heap(std::span<Match> heap) const;
 
   IndexOptions options_;
   Points points_;

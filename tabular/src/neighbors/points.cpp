@@ -123,6 +123,13 @@ Point Points::at(std::size_t row, double* scratch) const {
   return {{scratch, depth()}, codes(row), by};
 }
 
+Point Points::place(std::span<double> numbers, std::span<const Code> row_codes) const {
+  const double by =
+      metric_ == Distance::cosine ? inverse_length<double>(numbers, count_ones(row_codes)) : scale_;
+  for (double& number : numbers) number *= by;
+  return {numbers, row_codes, by};
+}
+
 std::vector<double> Points::middle() const {
   std::vector<double> medians(depth());
   for (std::size_t axis = 0; axis < depth(); ++axis) {

@@ -45,6 +45,8 @@ class Points {
 
   /// The point of a row, whose coordinates are written to `scratch`.
   Point at(std::size_t row, double* scratch) const;
+  /// A query in this space, whose `numbers` become its coordinates.
+  Point place(std::span<double> numbers, std::span<const Code> row_codes) const;
   /// One coordinate of a row.
   double coordinate(std::size_t row, std::size_t axis) const {
     return std::visit([&](const auto& numbers) -> double { return numbers[row * depth() + axis]; },

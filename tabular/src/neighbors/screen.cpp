@@ -72,17 +72,20 @@ Screen::Screen(const Points& points)
   });
 }
 
-void Screen::search(const Points& points, std::span<const Point> queries, std::span<Match> nearest) const {
+ScreenQueries::ScreenQueries(const Points& points, std::size_t count, std::size_t k)
+    : numbers(count * points.depth()), codes(count * points.code_depth()), ones(count), bounds(count) {
+  shortlists.reserve(count);
+  while (shortlists.size() < count) shortlists.emplace_back(points, k);
+}
+
+void Screen::search(std::span<const Point> queries, ScreenQueries& block, std::span<Match> nearest) const {
   const std::size_t k = nearest.size() / queries.size();
-  ScreenQueries block;
-  block.numbers.resize(queries.size() * points.depth());
-  block.bounds.assign(queries.size(), infinity);
-  block.shortlists.reserve(queries.size());
+  std::ranges::fill(block.bounds, infinity);
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    const Rounded rounded = round_point(*this, queries[i], block.numbers.data() + i * points.depth(), 1);
-    block.codes.insert(block.codes.end(), queries[i].codes.begin(), queries[i].codes.end());
-    block.ones.push_back(manhattan ? -2 : -2 * rounded.one);
-    block.shortlists.emplace_back(points, queries[i], rounded.slack, nearest.subspan(i * k, k));
+    const Rounded rounded = round_point(*this, queries[i], block.numbers.data() + i * numbers.depth(), 1);
+    std::ranges::copy(queries[i].codes, block.codes.data() + i * codes.depth());
+    block.ones[i] = manhattan ? -2 : -2 * rounded.one;
+    block.shortlists[i].start(queries[i], rounded.slack, nearest.subspan(i * k, k));
   }
   if (!manhattan) {
     for (float& number : block.numbers) number *= -2;

@@ -6,13 +6,15 @@
 
 namespace cauce {
 
+struct ScreenQueries;
+
 /// Points as centred floats. For a row p and a query q it computes the gap less the query's own part:
 /// |p|^2 - 2 p.q, or for Manhattan sum(p) - 2 sum(min(p, q)).
 struct Screen {
   explicit Screen(const Points& points);
 
   /// Fills a heap in `nearest` for each query. The heaps are equally long, and start as default matches.
-  void search(const Points& points, std::span<const Point> queries, std::span<Match> nearest) const;
+  void search(std::span<const Point> queries, ScreenQueries& block, std::span<Match> nearest) const;
 
   bool manhattan;
   std::vector<double> centre;
@@ -25,6 +27,9 @@ struct Screen {
 
 /// A block of queries as the left operand of the tiles, times -2 where that saves a step.
 struct ScreenQueries {
+  /// Room for `count` queries, each of the `k` nearest `points`.
+  ScreenQueries(const Points& points, std::size_t count, std::size_t k);
+
   std::vector<float> numbers;
   std::vector<float> codes;
   std::vector<float> ones;

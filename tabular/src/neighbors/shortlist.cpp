@@ -4,9 +4,16 @@
 
 namespace cauce {
 
-Shortlist::Shortlist(const Points& points, const Point& query, float slack, std::span<Match> nearest)
-    : points_{&points}, query_{query}, slack_{slack}, nearest_{nearest}, highs_(nearest.size(), bound_) {
-  candidates_.reserve(3 * nearest.size() + 64);
+Shortlist::Shortlist(const Points& points, std::size_t k) : points_{&points}, highs_(k) {
+  candidates_.reserve(3 * k + 64);
+}
+
+void Shortlist::start(const Point& query, float slack, std::span<Match> nearest) {
+  query_ = query;
+  slack_ = slack;
+  nearest_ = nearest;
+  bound_ = std::numeric_limits<float>::infinity();
+  std::ranges::fill(highs_, bound_);
 }
 
 void Shortlist::offer(std::uint32_t row, float low, float high) {

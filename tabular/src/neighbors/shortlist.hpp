@@ -12,8 +12,11 @@ namespace cauce {
 /// most `high + slack`, so a row can be dropped once k others are sure to beat it.
 class Shortlist {
  public:
-  /// `nearest` holds k default matches, and ends as a heap of the answer.
-  Shortlist(const Points& points, const Point& query, float slack, std::span<Match> nearest);
+  /// Has room for the `k` nearest of `points`.
+  Shortlist(const Points& points, std::size_t k);
+
+  /// Starts on a query. `nearest` holds k default matches, and ends as a heap of the answer.
+  void start(const Point& query, float slack, std::span<Match> nearest);
 
   /// Only a row whose `low` is below this is worth offering.
   float bound() const { return bound_; }
@@ -30,9 +33,9 @@ class Shortlist {
   void drop_beaten();
 
   const Points* points_;
-  Point query_;
-  float slack_;
-  float bound_ = std::numeric_limits<float>::infinity();
+  Point query_{};
+  float slack_ = 0;
+  float bound_ = 0;
   std::span<Match> nearest_;
   std::vector<float> highs_;  // A heap of the k lowest.
   std::vector<Candidate> candidates_;

@@ -49,6 +49,26 @@ double count_votes(const NeighborIndex& index, NeighborWeights weights, std::spa
   return total;
 }
 
+/// Writes each class's share of the votes, `stride` apart.
+void write_shares(const KNeighborsClassifier::Learned& learned, std::span<const Match> matches,
+                  double* shares, std::size_t stride) {
+  for (std::size_t label = 0; label < learned.class_count; ++label) shares[label * stride] = 0;
+  const double total =
+      count_votes(*learned.index, learned.weights, matches,
+                  [&](std::size_t row, double vote) { shares[learned.labels[row] * stride] += vote; });
+  for (std::size_t label = 0; label < learned.class_count; ++label) shares[label * stride] /= total;
+}
+
+double mean_target(const KNeighborsRegressor::Learned& learned, std::span<const Match> matches) {
+  // Averaging the differences from one target keeps the digits of targets with a large offset.
+  const double base = learned.targets[matches[0].row];
+  double sum = 0;
+  const double total =
+      count_votes(*learned.index, learned.weights, matches,
+                  [&](std::size_t row, double vote) { sum += vote * (learned.targets[row] - base); });
+  return base + sum / total;
+}
+
 const NeighborIndex& index_of(const Model& model) {
   if (model.name() == KNeighborsClassifier::name) return *model.learned<KNeighborsClassifier>().index;
   if (model.name() == KNeighborsRegressor::name) return *model.learned<KNeighborsRegressor>().index;
@@ -71,14 +91,18 @@ KNeighborsClassifier::Learned KNeighborsClassifier::learn(const Task& task) cons
 
 Array<double> KNeighborsClassifier::Learned::predict(const Table& table) const {
   const std::size_t rows = table.rows();
-  std::vector<double> shares(class_count * rows);
+  Buffer<double> shares{class_count * rows};
   index->search(table, index->n_neighbors(), [&](std::size_t query, std::span<const Match> matches) {
-    const double total = count_votes(*index, weights, matches, [&](std::size_t row, double vote) {
-      shares[labels[row] * rows + query] += vote;
-    });
-    for (std::size_t label = 0; label < class_count; ++label) shares[label * rows + query] /= total;
+    write_shares(*this, matches, &shares[query], rows);
   });
   return shares;
+}
+
+void KNeighborsClassifier::Learned::plan_row(RowPlan& plan) const {
+  const std::span<double> shares = plan.room(class_count);
+  plan.add(
+      [this, shares, matches = index->plan_search(plan)] { write_shares(*this, matches, shares.data(), 1); });
+  plan.give(shares);
 }
 
 void KNeighborsClassifier::Learned::save(ArchiveWriter& archive) const {
@@ -109,14 +133,14 @@ KNeighborsRegressor::Learned KNeighborsRegressor::learn(const Task& task) const 
 Array<double> KNeighborsRegressor::Learned::predict(const Table& table) const {
   Buffer<double> means{table.rows()};
   index->search(table, index->n_neighbors(), [&](std::size_t query, std::span<const Match> matches) {
-    // Averaging the differences from one target keeps the digits of targets with a large offset.
-    const double base = targets[matches[0].row];
-    double sum = 0;
-    const double total = count_votes(
-        *index, weights, matches, [&](std::size_t row, double vote) { sum += vote * (targets[row] - base); });
-    means[query] = base + sum / total;
+    means[query] = mean_target(*this, matches);
   });
   return means;
+}
+
+void KNeighborsRegressor::Learned::plan_row(RowPlan& plan) const {
+  plan.give(
+      plan.derive({}, [this, matches = index->plan_search(plan)] { return mean_target(*this, matches); }));
 }
 
 void KNeighborsRegressor::Learned::save(ArchiveWriter& archive) const {
@@ -149,6 +173,11 @@ Table NearestNeighbors::Learned::transform(const Table& table) const {
   Names names(k);
   for (std::size_t rank = 0; rank < k; ++rank) names[rank] = "distance_" + std::to_string(rank + 1);
   return columns_of(std::move(written), names, rows);
+}
+
+void NearestNeighbors::Learned::plan_row(RowPlan& plan) const {
+  for (const Match& match : index->plan_search(plan))
+    plan.give(plan.derive({}, [this, &match] { return index->distance(match); }));
 }
 
 void NearestNeighbors::Learned::save(ArchiveWriter& archive) const { index->save(archive); }

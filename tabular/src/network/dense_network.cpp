@@ -1,6 +1,7 @@
 #include <cauce/core/dense.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/parallel.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/dense_kernels.hpp>
 
 #include <cmath>
@@ -26,6 +27,16 @@ void write_embedded(const Embedding& embedding, std::span<const Code> codes, flo
   }
 }
 
+/// The first of some row-major cells that `standardize_rows` refused.
+std::size_t first_too_large(std::span<const double> cells, const Standardization& by) {
+  const std::size_t width = by.centers.size();
+  std::size_t i = 0;
+  while (i + 1 < cells.size() &&
+         std::abs(cells[i] - by.centers[i % width]) / by.scales[i % width] <= detail::largest_standardized)
+    ++i;
+  return i;
+}
+
 }  // namespace
 
 void Standardization::write(const Table& table, std::size_t begin, std::size_t end, float* out,
@@ -36,12 +47,9 @@ void Standardization::write(const Table& table, std::size_t begin, std::size_t e
     const std::size_t rows = std::min(rows_per_block, end - first);
     write_row_major(table, first, first + rows, cells.data());
     if (detail::standardize_rows(cells.data(), rows, *this, out + (first - begin) * stride, stride)) continue;
-    for (std::size_t i = 0; i < rows * width; ++i) {
-      if (std::abs(cells[i] - centers[i % width]) / scales[i % width] <= detail::largest_standardized)
-        continue;
-      throw DataError{"column '{}' has {} at row index {}, which is too large for a network to compute with",
-                      table.feature_names()[i % width], cells[i], first + i / width};
-    }
+    const std::size_t i = first_too_large(cells.span(0, rows * width), *this);
+    throw DataError{"column '{}' has {} at row index {}, which is too large for a network to compute with",
+                    table.feature_names()[i % width], cells[i], first + i / width};
   }
 }
 
@@ -72,20 +80,47 @@ struct DenseNetwork::State {
     }
   }
 
+  /// Returns whichever of the two holds the last layer's outputs.
+  const float* through_layers(float* in, float* out, std::size_t rows, std::size_t last_layer) const {
+    for (std::size_t i = 0; i <= last_layer; ++i, std::swap(in, out)) {
+      multiply_rows(in, rows, packed[i], weights.layers[i].biases.data(), out);
+      if (i + 1 < packed.size()) detail::activate(weights.activation, {out, rows * packed[i].size()});
+    }
+    return in;
+  }
+
+  /// Plans the first layer's inputs for one row.
+  std::span<float> plan_inputs(RowPlan& plan) const {
+    CellRefs dense = plan.inputs();
+    std::erase_if(dense,
+                  [&](const CellRef& cell) { return std::ranges::count(embedded, cell.field->name) > 0; });
+    dense = plan.expanded(dense);
+    const std::span<float> inputs = plan.room<float>(widest);
+    plan.add([this, dense, cells = plan.room(dense.size()), inputs] {
+      read_numbers(dense, cells);
+      if (detail::standardize_rows(cells.data(), 1, weights.features, inputs.data(), inputs.size())) return;
+      const std::size_t i = first_too_large(cells, weights.features);
+      throw DataError{"column '{}' has {}, which is too large for a network to compute with",
+                      dense[i].field->name, cells[i]};
+    });
+    for (float* out = inputs.data() + dense.size(); const Embedding& embedding : weights.embeddings) {
+      plan.add([&embedding, code = plan.input(embedding.column).code, out] {
+        write_embedded(embedding, {code, 1}, out, 0);
+      });
+      out += embedding.size;
+    }
+    return inputs;
+  }
+
   void run(const Table& table, std::size_t last_layer, const Sink& sink) const {
     const Table dense = embedded.empty() ? table : table.drop(embedded);
     parallel_blocks(table.rows(), blocks_per_task * rows_per_block, [&](std::size_t begin, std::size_t end) {
-      Buffer<float> in{std::min(end - begin, rows_per_block) * widest};
-      Buffer<float> out{in.size()};
+      const Buffer<float> in{std::min(end - begin, rows_per_block) * widest};
+      const Buffer<float> out{in.size()};
       for (std::size_t first = begin; first < end; first += rows_per_block) {
         const std::size_t rows = std::min(rows_per_block, end - first);
         write_inputs(table, dense, first, rows, in.data());
-        for (std::size_t i = 0; i <= last_layer; ++i, std::swap(in, out)) {
-          multiply_rows(in.data(), rows, packed[i], weights.layers[i].biases.data(), out.data());
-          if (i + 1 < packed.size())
-            detail::activate(weights.activation, out.span(0, rows * packed[i].size()));
-        }
-        sink(first, rows, in.data());
+        sink(first, rows, through_layers(in.data(), out.data(), rows, last_layer));
       }
     });
   }
@@ -119,6 +154,21 @@ Array<double> DenseNetwork::predict(const Table& table) const {
                 detail::write_outputs(weights().target, scores, rows, width, &outputs[first], table.rows());
               });
   return outputs;
+}
+
+void DenseNetwork::plan_row(RowPlan& plan) const {
+  const bool transforms = plan.model().kind() == Kind::transformer;
+  const std::size_t layer = transforms ? weights().embedding_layer : weights().layers.size() - 1;
+  const std::size_t width = weights().layers[layer].outputs();
+  const std::span<double> outputs =
+      plan.room(transforms ? width : detail::outputs_of(weights().target, width));
+  float* in = state_->plan_inputs(plan).data();
+  plan.add([=, this, out = plan.room<float>(state_->widest).data()] {
+    const float* scores = state_->through_layers(in, out, 1, layer);
+    if (!transforms) return detail::write_outputs(weights().target, scores, 1, width, outputs.data(), 1);
+    std::copy_n(scores, width, outputs.begin());
+  });
+  plan.give(outputs);
 }
 
 Table DenseNetwork::layer_output(const Table& table, std::size_t layer) const {

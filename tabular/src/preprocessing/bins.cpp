@@ -11,12 +11,15 @@
 namespace cauce {
 namespace {
 
+CellMap bins_of(std::span<const double> edges) { return edges_reached(edges.subspan(1, edges.size() - 2)); }
+
+Code code_of(double bin) { return std::isnan(bin) ? missing_code : static_cast<Code>(bin); }
+
 Column as_one_hot(const Column& bins, std::size_t count) {
   Names levels;
   for (std::size_t bin = 0; bin < count; ++bin) levels.push_back(std::to_string(bin));
   Buffer<Code> codes{bins.size()};
-  std::ranges::transform(bins.numbers(), codes.begin(),
-                         [](double bin) { return std::isnan(bin) ? missing_code : static_cast<Code>(bin); });
+  std::ranges::transform(bins.numbers(), codes.begin(), code_of);
   return Column::of_one_hot(std::move(codes), Dictionary{std::move(levels)});
 }
 
@@ -47,7 +50,7 @@ KBinsDiscretizer::Learned KBinsDiscretizer::learn(const Task& task) const {
 
 Table KBinsDiscretizer::Learned::transform(const Table& table) const {
   return expand_one_hot(table).map([this](const Column& column, std::size_t i) {
-    const Column bins = edges_reached(column, edges[i].slice(1, edges[i].size() - 2));
+    const Column bins = mapped(column, bins_of(edges[i]));
     return is_one_hot ? as_one_hot(bins, edges[i].size() - 1) : bins;
   });
 }
@@ -58,9 +61,16 @@ Table KBinsDiscretizer::Learned::inverse_transform(const Table& table, const Sig
     for (std::size_t bin = 1; bin < edges[i].size(); ++bin)
       middles.push_back(std::midpoint(edges[i][bin - 1], edges[i][bin]));
     if (is_one_hot) return Column::of_numbers(looked_up<double>(column, middles, missing_number));
-    return map_cells(column, [&](double bin) {
-      return middles[std::lround(std::clamp<double>(bin + 1, 1, middles.size() - 1))];
-    });
+    return mapped(column, each_cell([&](double bin) {
+                    return middles[std::lround(std::clamp<double>(bin + 1, 1, middles.size() - 1))];
+                  }));
+  });
+}
+
+void KBinsDiscretizer::Learned::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.features(), [&](const CellRef& cell, std::size_t i) {
+    const CellRef bin = mapped(plan, cell, bins_of(edges[i]));
+    return is_one_hot ? plan.derive(bin, [number = bin.number] { return code_of(*number); }) : bin;
   });
 }
 

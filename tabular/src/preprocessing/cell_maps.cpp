@@ -10,14 +10,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace cauce::HWY_NAMESPACE {
 
-Column fill_lanes(const Column& column, double fill) {
-  return map_lanes(column, [=](auto cells) HWY_ATTR {
+void fill_lanes(std::span<const double> in, double* out, double fill) {
+  map_lanes(in, out, [=](auto cells) HWY_ATTR {
     return hn::IfThenElse(hn::IsNaN(cells), hn::Set(Doubles{}, fill), cells);
   });
 }
 
-Column rescale_lanes(const Column& column, double center, double scale, double shift) {
-  return map_lanes(column, [=](auto cells) HWY_ATTR {
+void rescale_lanes(std::span<const double> in, double* out, double center, double scale, double shift) {
+  map_lanes(in, out, [=](auto cells) HWY_ATTR {
     const Doubles d;
     return hn::Add(hn::Div(hn::Sub(cells, hn::Set(d, center)), hn::Set(d, scale)), hn::Set(d, shift));
   });
@@ -38,20 +38,17 @@ HWY_INLINE hn::Vec<Indices> count_before(std::span<const double> edges, IsBefore
   return count;
 }
 
-Column edge_lanes(const Column& column, std::span<const double> edges) {
-  return map_lanes(column, [=](auto cells) HWY_ATTR {
+void edge_lanes(std::span<const double> in, double* out, std::span<const double> edges) {
+  map_lanes(in, out, [=](auto cells) HWY_ATTR {
     const auto count = count_before(edges, [&](auto edge) HWY_ATTR { return hn::Le(edge, cells); });
     return hn::IfThenElse(hn::IsNaN(cells), cells, hn::ConvertTo(Doubles{}, count));
   });
 }
 
-Column rank_lanes(const Column& column, std::span<const double> quantiles) {
+void rank_lanes(std::span<const double> in, double* out, std::span<const double> quantiles,
+                std::span<const double> run_starts) {
   const std::span<const double> inner = quantiles.subspan(1, quantiles.size() - 2);
-  // Where a run of equal quantiles starts, for each of them, spares a second search.
-  std::vector<double> run_starts(quantiles.size());
-  for (std::size_t i = 1; i < quantiles.size(); ++i)
-    run_starts[i] = quantiles[i] == quantiles[i - 1] ? run_starts[i - 1] : i;
-  return map_lanes(column, [&](auto cells) HWY_ATTR {
+  map_lanes(in, out, [&](auto cells) HWY_ATTR {
     const Doubles d;
     const auto below = count_before(inner, [&](auto edge) HWY_ATTR { return hn::Le(edge, cells); });
     const auto low = hn::GatherIndex(d, quantiles.data(), below);
@@ -92,22 +89,50 @@ HWY_EXPORT(fill_lanes);
 HWY_EXPORT(flag_lanes);
 HWY_EXPORT(rescale_lanes);
 
+Column mapped(const Column& column, const CellMap& map) {
+  constexpr std::size_t block = 2048;  // Cells that need converting are still in the cache when they change.
+  Buffer<double> changed{column.size()};
+  for (std::size_t begin = 0; begin < changed.size(); begin += block) {
+    const std::span<double> out = changed.span(begin, std::min(block, changed.size() - begin));
+    map(column.numbers(begin, out), out.data());
+  }
+  return Column::of_numbers(std::move(changed));
+}
+
+CellRef mapped(RowPlan& plan, const CellRef& cell, CellMap map) {
+  double* out = plan.room(1).data();
+  plan.add([in = cell.number, out, map = std::move(map)] { map({in, 1}, out); });
+  return {.number = out, .slot = cell.slot};
+}
+
 Column with_missing_filled(const Column& column, double fill) {
-  return HWY_DYNAMIC_DISPATCH(fill_lanes)(column, fill);
+  return mapped(column, [=](auto cells, double* out) { HWY_DYNAMIC_DISPATCH(fill_lanes)(cells, out, fill); });
 }
 
-Column edges_reached(const Column& column, std::span<const double> edges) {
-  return HWY_DYNAMIC_DISPATCH(edge_lanes)(column, edges);
+CellMap edges_reached(std::span<const double> edges) {
+  return [=](auto cells, double* out) { HWY_DYNAMIC_DISPATCH(edge_lanes)(cells, out, edges); };
 }
 
-Column interpolated_ranks(const Column& column, std::span<const double> quantiles) {
-  return HWY_DYNAMIC_DISPATCH(rank_lanes)(column, quantiles);
+CellMap interpolated_ranks(std::span<const double> quantiles) {
+  // Where a run of equal quantiles starts, for each of them, spares a second search.
+  std::vector<double> run_starts(quantiles.size());
+  for (std::size_t i = 1; i < quantiles.size(); ++i)
+    run_starts[i] = quantiles[i] == quantiles[i - 1] ? run_starts[i - 1] : i;
+  return [quantiles, run_starts = std::move(run_starts)](auto cells, double* out) {
+    HWY_DYNAMIC_DISPATCH(rank_lanes)(cells, out, quantiles, run_starts);
+  };
 }
 
 Column missing_flags(const Column& column) { return HWY_DYNAMIC_DISPATCH(flag_lanes)(column); }
 
 Column rescaled(const Column& column, double center, double scale, double shift) {
-  return HWY_DYNAMIC_DISPATCH(rescale_lanes)(column, center, scale, shift);
+  return mapped(column, [=](auto cells, double* out) {
+    HWY_DYNAMIC_DISPATCH(rescale_lanes)(cells, out, center, scale, shift);
+  });
+}
+
+CellRef rescaled(RowPlan& plan, const CellRef& cell, double center, double scale, double shift) {
+  return plan.derive(cell, [=, number = cell.number] { return (*number - center) / scale + shift; });
 }
 
 }  // namespace cauce

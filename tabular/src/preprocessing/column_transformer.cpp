@@ -1,5 +1,6 @@
 #include <cauce/core/error.hpp>
 #include <cauce/core/pipeline.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/column_transformer.hpp>
 
 #include <algorithm>
@@ -114,6 +115,12 @@ Table ColumnTransformer::Learned::inverse_transform(const Table& table, const Si
   }
   return Table{std::move(restored), table.rows()}.select(among(signature.inputs.empty_table(), seen, true));
 }
+
+void ColumnTransformer::Learned::plan_row(RowPlan& plan) const {
+  for (const FittedPart& part : parts) plan.give(plan.run(part.model, plan.inputs()));
+}
+
+void Passthrough::Learned::plan_row(RowPlan& plan) { plan.give(plan.inputs()); }
 
 void ColumnTransformer::Learned::save(ArchiveWriter& archive) const {
   archive.put_parts(parts);

@@ -1,5 +1,6 @@
 #include <cauce/core/error.hpp>
 #include <cauce/core/parallel.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/derived_features.hpp>
 
 #include <array>
@@ -42,21 +43,26 @@ const DatePart& part_named(const std::string& name) {
   throw OptionError{"DateParts has no part '{}'{}", name, suggestion(name, known)};
 }
 
+double part_of(std::int64_t cell, const DatePart& part) {
+  return cell == missing_integer ? missing_number : part.of(Moment{microseconds{cell}});
+}
+
 Column part_of(const Column& column, const DatePart& part) {
   Buffer<double> cells{column.size()};
-  std::ranges::transform(column.integers(), cells.begin(), [&](std::int64_t cell) {
-    return cell == missing_integer ? missing_number : part.of(Moment{microseconds{cell}});
-  });
+  std::ranges::transform(column.integers(), cells.begin(),
+                         [&](std::int64_t cell) { return part_of(cell, part); });
   return Column::of_numbers(std::move(cells));
+}
+
+double days_between(std::int64_t from, std::int64_t to) {
+  return from == missing_integer || to == missing_integer ? missing_number
+                                                          : (static_cast<double>(to) - from) / 86'400e6;
 }
 
 Column days_between(const Column& earlier, const Column& later) {
   Buffer<double> cells{later.size()};
-  std::ranges::transform(
-      earlier.integers(), later.integers(), cells.begin(), [](std::int64_t from, std::int64_t to) {
-        return from == missing_integer || to == missing_integer ? missing_number
-                                                                : (static_cast<double>(to) - from) / 86'400e6;
-      });
+  std::ranges::transform(earlier.integers(), later.integers(), cells.begin(),
+                         [](std::int64_t from, std::int64_t to) { return days_between(from, to); });
   return Column::of_numbers(std::move(cells));
 }
 
@@ -92,6 +98,22 @@ Table DateParts::Learned::transform(const Table& table) const {
   parallel_for(columns.size(), columns.size() * table.rows(),
                [&](std::size_t i) { columns[i].column = makers[i](); });
   return {std::move(columns), table.rows()};
+}
+
+void DateParts::Learned::plan_row(RowPlan& plan) const {
+  std::vector<const std::int64_t*> earlier;
+  for (const CellRef& cell : plan.inputs()) {
+    if (cell.field->type != ColumnType::timestamp) {
+      plan.give(cell);
+      continue;
+    }
+    const std::int64_t* at = cell.integer;
+    for (const std::string& part_name : date_parts)
+      plan.give(plan.derive(cell, [at, part = &part_named(part_name)] { return part_of(*at, *part); }));
+    for (const std::int64_t* other : earlier)
+      plan.give(plan.derive({}, [=] { return days_between(*other, *at); }));
+    if (differences) earlier.push_back(at);
+  }
 }
 
 void DateParts::Learned::save(ArchiveWriter& archive) const {

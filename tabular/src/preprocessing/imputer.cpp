@@ -123,6 +123,25 @@ Table SimpleImputer::Learned::inverse_transform(const Table& table, const Signat
   });
 }
 
+void SimpleImputer::Learned::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.inputs(), [&](const CellRef& cell, std::size_t i) {
+    if (cell.field->type == ColumnType::one_hot) return cell;
+    if (cell.number != nullptr)
+      return plan.derive(cell, [x = cell.number, fill = numbers[i]] { return std::isnan(*x) ? fill : *x; });
+    const Dictionary& levels = plan.model().output_schema()[i].levels;
+    const CellRef known = plan.recoded(cell, levels);
+    CellRef filled = plan.derive(cell, [code = known.code, fill = levels.find(texts[i])] {
+      return *code == missing_code ? fill : *code;
+    });
+    filled.text = known.text;
+    return filled;
+  });
+  for (const std::string& column : indicated) {
+    const CellRef& cell = plan.input(column);
+    plan.give(plan.derive(cell, [cell] { return cell.is_missing() ? 1.0 : 0.0; }));
+  }
+}
+
 Table SimpleImputer::Learned::statistics(const Signature& signature) const {
   std::vector<double> shown_numbers;
   std::vector<std::optional<std::string>> shown_texts;

@@ -40,6 +40,19 @@ Column with_known_levels(const NamedColumn& named, const Dictionary& known, Unkn
   return recoded;
 }
 
+CellRef with_known_levels(RowPlan& plan, const CellRef& input, const Dictionary& known,
+                          Unknown handle_unknown) {
+  const CellRef recoded = plan.recoded(input, known);
+  plan.count_new_levels(recoded);
+  if (handle_unknown == Unknown::error) {
+    plan.add([recoded, field = input.field] {
+      if (*recoded.code != new_level) return;
+      throw DataError{"column '{}' has '{}', which training did not have", field->name, *recoded.text};
+    });
+  }
+  return recoded;
+}
+
 Column decoded(Array<Code> codes, const Dictionary& known, ColumnType type) {
   Column texts = Column::of_codes(std::move(codes), known);
   const auto parsed = [&]<class T>(T missing) {

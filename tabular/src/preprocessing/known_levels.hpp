@@ -1,6 +1,7 @@
 // What the encoders share: meeting new rows with the levels seen in training.
 #pragma once
 
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/encoders.hpp>
 
 #include <algorithm>
@@ -14,15 +15,31 @@ Unknown load_unknown(const ArchiveReader& archive);
 /// The column recoded so that codes past `known` are new levels, which it warns of or refuses.
 Column with_known_levels(const NamedColumn& named, const Dictionary& known, Unknown handle_unknown);
 
-/// For each row, its entry in `values`: the first for a missing cell, then one for each known level. A new
-/// level gets `neutral`.
+/// The same for one row. A new level is counted among the predictor's novelties, in place of the warning.
+CellRef with_known_levels(RowPlan& plan, const CellRef& input, const Dictionary& known,
+                          Unknown handle_unknown);
+
+/// A code's entry in `values`: the first for a missing cell, then one for each known level. A new level gets
+/// `neutral`.
+template <class T>
+T looked_up(Code code, std::span<const T> values, T neutral) {
+  const std::size_t place = std::int64_t{code} + 1;
+  return place < values.size() ? values[place] : neutral;
+}
+
+/// The same for each row of a column.
 template <class T>
 Array<T> looked_up(const Column& recoded, std::span<const T> values, T neutral) {
   Buffer<T> cells{recoded.size()};
-  std::ranges::transform(recoded.codes(), cells.begin(), [&](Code code) {
-    return std::cmp_less(code + 1, values.size()) ? values[code + 1] : neutral;
-  });
+  std::ranges::transform(recoded.codes(), cells.begin(),
+                         [&](Code code) { return looked_up(code, values, neutral); });
   return cells;
+}
+
+/// The same for one row's cell.
+template <class T>
+CellRef looked_up(RowPlan& plan, const CellRef& recoded, Array<T> values, T neutral) {
+  return plan.derive(recoded, [=, code = recoded.code] { return looked_up<T>(*code, values, neutral); });
 }
 
 /// The cells that the codes of `known` stand for, in the type that the column had in training.

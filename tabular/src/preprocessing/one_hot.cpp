@@ -102,10 +102,10 @@ OneHotEncoder::Learned OneHotEncoder::learn(const Task& task) const {
 Table OneHotEncoder::Learned::transform(const Table& table) const {
   return table.map([&](const Column& column, std::size_t i) {
     if (column.type() == ColumnType::one_hot) return column;
-    const auto& [known, features, slots] = encodings[i];
+    const auto& [known, features, slots, unknown] = encodings[i];
     const Column recoded = with_known_levels(table.columns()[i], known, handle_unknown);
-    const bool keeps_codes = slots[0] == missing_code && features == recoded.levels();
-    return Column::of_one_hot(keeps_codes ? recoded.codes() : looked_up<Code>(recoded, slots, missing_code),
+    const bool keeps_codes = slots[0] == missing_code && features == known && known == recoded.levels();
+    return Column::of_one_hot(keeps_codes ? recoded.codes() : looked_up<Code>(recoded, slots, unknown),
                               features);
   });
 }
@@ -119,10 +119,18 @@ Table OneHotEncoder::Learned::inverse_transform(const Table& table, const Signat
   });
 }
 
+void OneHotEncoder::Learned::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.inputs(), [&](const CellRef& cell, std::size_t i) {
+    if (cell.field->type == ColumnType::one_hot) return cell;
+    return looked_up(plan, with_known_levels(plan, cell, encodings[i].known, handle_unknown),
+                     encodings[i].slots, encodings[i].unknown);
+  });
+}
+
 Table OneHotEncoder::Learned::statistics(const Signature& signature) const {
   std::vector<Dictionary> all_known;
   std::vector<std::optional<std::string>> outputs;
-  for (const auto& [known, features, slots] : encodings) {
+  for (const auto& [known, features, slots, unknown] : encodings) {
     const std::string prefix = signature.inputs[all_known.size()].name + '_';
     all_known.push_back(known);
     for (const Code slot : slots)
@@ -138,11 +146,12 @@ Table OneHotEncoder::Learned::statistics(const Signature& signature) const {
 
 void OneHotEncoder::Learned::save(ArchiveWriter& archive) const {
   save_unknown(archive, handle_unknown);
-  for (std::size_t i = 0; const auto& [known, features, slots] : encodings) {
+  for (std::size_t i = 0; const auto& [known, features, slots, unknown] : encodings) {
     ArchiveWriter column = archive.child(std::to_string(i++));
     column.put_levels("known", known);
     column.put_levels("features", features);
     column.put_array("slots", slots);
+    if (unknown != missing_code) column.put("unknown", unknown);
   }
 }
 
@@ -153,8 +162,11 @@ OneHotEncoder::Learned OneHotEncoder::Learned::load(const ArchiveReader& archive
     const ArchiveReader column = archive.child(std::to_string(i));
     Encoding encoding{column.levels("known"), column.levels("features"), {}};
     encoding.slots = column.array<Code>("slots", encoding.known.size() + 1);
-    const auto [least, most] = std::ranges::minmax(encoding.slots);
-    column.require(least >= missing_code && std::cmp_less(most, encoding.features.size()),
+    if (column.has("unknown")) encoding.unknown = column.get<Code>("unknown");
+    const auto is_feature = [&](Code slot) {
+      return slot >= missing_code && std::cmp_less(slot, encoding.features.size());
+    };
+    column.require(std::ranges::all_of(encoding.slots, is_feature) && is_feature(encoding.unknown),
                    "each slot is a feature");
     learned.encodings.push_back(std::move(encoding));
   }

@@ -58,6 +58,13 @@ Table OrdinalEncoder::Learned::inverse_transform(const Table& table, const Signa
   });
 }
 
+void OrdinalEncoder::Learned::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.inputs(), [&](const CellRef& cell, std::size_t i) {
+    return looked_up<double>(plan, with_known_levels(plan, cell, levels[i], handle_unknown),
+                             numbers_for(levels[i]), -1);
+  });
+}
+
 Table OrdinalEncoder::Learned::statistics(const Signature& signature) const {
   std::vector<double> numbers;
   Rows of_levels;

@@ -1,6 +1,7 @@
 #include <cauce/core/dense.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/parallel.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/derived_features.hpp>
 
 namespace cauce {
@@ -80,6 +81,19 @@ Table PolynomialFeatures::Learned::transform(const Table& table) const {
         {name_of(terms[term], features), Column::of_numbers(products.slice(term * rows, rows))});
   }
   return {std::move(columns), rows};
+}
+
+void PolynomialFeatures::Learned::plan_row(RowPlan& plan) const {
+  const std::vector<Term> terms = terms_of(plan.model().input_schema().feature_names(), *this, 1);
+  CellRefs cells = plan.features();
+  for (const Term& term : std::span{terms}.subspan(cells.size())) {
+    const CellRef parent = cells[term.parent];
+    const CellRef feature = cells[term.feature];
+    cells.push_back(plan.derive(parent.slot == feature.slot ? parent : CellRef{},
+                                [a = parent.number, b = feature.number] { return *a * *b; }));
+  }
+  if (include_bias) plan.give(CellRef{.number = &plan.keep(1.0)});
+  plan.give(cells);
 }
 
 void PolynomialFeatures::Learned::save(ArchiveWriter& archive) const {

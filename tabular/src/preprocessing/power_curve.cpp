@@ -14,20 +14,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace cauce::HWY_NAMESPACE {
 
-Column logarithm_lanes(const Column& column, bool is_box_cox) {
-  return map_lanes(column, [=](auto cells) HWY_ATTR {
+void logarithm_lanes(std::span<const double> in, double* out, bool is_box_cox) {
+  map_lanes(in, out, [=](auto cells) HWY_ATTR {
     const auto logs =
         is_box_cox ? hn::Log(Doubles{}, cells) : hn::CopySign(hn::Log1p(Doubles{}, hn::Abs(cells)), cells);
     return hn::IfThenElse(hn::IsNaN(cells), cells, logs);
   });
 }
 
-Column curve_lanes(const Column& logs, const PowerCurve& curve) {
+void curve_lanes(std::span<const double> logs, double* out, const PowerCurve& curve) {
   const bool is_negative = curve.pivot < 0;
   const double near_rate = curve.rate(is_negative);
   const double far_rate = curve.rate(!is_negative);
   const double far_factor = std::exp(std::min(-near_rate * curve.pivot, 300.0));
-  return map_lanes(logs, [&](auto cells) HWY_ATTR {
+  map_lanes(logs, out, [&](auto cells) HWY_ATTR {
     const Doubles d;
     const auto bent = [&](auto distance, double rate) HWY_ATTR {
       // A value far beyond the training ones saturates, short of overflow.
@@ -54,11 +54,13 @@ namespace cauce {
 HWY_EXPORT(logarithm_lanes);
 HWY_EXPORT(curve_lanes);
 
-Column logarithms(const Column& column, bool is_box_cox) {
-  return HWY_DYNAMIC_DISPATCH(logarithm_lanes)(column, is_box_cox);
+CellMap logarithms(bool is_box_cox) {
+  return [=](auto cells, double* out) { HWY_DYNAMIC_DISPATCH(logarithm_lanes)(cells, out, is_box_cox); };
 }
 
-Column PowerCurve::at(const Column& logs) const { return HWY_DYNAMIC_DISPATCH(curve_lanes)(logs, *this); }
+CellMap PowerCurve::map() const {
+  return [*this](auto logs, double* out) { HWY_DYNAMIC_DISPATCH(curve_lanes)(logs, out, *this); };
+}
 
 double PowerCurve::inverse(double result) const {
   const auto unbent = [](double value, double by) { return std::log1p(value * by) / by; };

@@ -1,12 +1,12 @@
 // The Box-Cox and Yeo-Johnson transforms, as one curve over a value's logarithm.
 #pragma once
 
-#include <cauce/core/column.hpp>
+#include "cell_maps.hpp"
 
 namespace cauce {
 
 /// log(x) for Box-Cox, and otherwise log(1 + |x|) with the sign of x.
-Column logarithms(const Column& column, bool is_box_cox);
+CellMap logarithms(bool is_box_cox);
 
 /// On the pivot's side of 0, `expm1(rate * (log - pivot)) / rate`. On the other side it goes on smoothly with
 /// that side's rate. With a pivot of 0 it is the textbook transform; another pivot only shifts and stretches
@@ -21,7 +21,8 @@ struct PowerCurve {
     const double exact = is_negative && !is_box_cox ? lambda - 2 : lambda;
     return exact == 0 ? 1e-30 : exact;
   }
-  Column at(const Column& logs) const;
+  /// From logarithms to results.
+  CellMap map() const;
   /// The value whose logarithm gives `result`; NaN if none does.
   double inverse(double result) const;
 };

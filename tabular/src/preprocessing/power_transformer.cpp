@@ -43,19 +43,40 @@ double least_between(double low, double high, const std::function<double(double)
   return best.at;
 }
 
-Column checked_logarithms(const NamedColumn& named, bool is_box_cox) {
-  if (const Moments moments = is_box_cox ? moments_of(named.column, {}) : Moments{};
-      moments.weight > 0 && moments.lowest <= 0) {
-    throw DataError{"column '{}' has {}, but Box-Cox takes values above 0; use yeo_johnson", named.name,
-                    moments.lowest};
-  }
-  return logarithms(named.column, is_box_cox);
+CellMap checked_logarithms(const std::string& column, bool is_box_cox) {
+  return [=, take_logs = logarithms(is_box_cox)](std::span<const double> cells, double* out) {
+    for (const double cell : is_box_cox ? cells : cells.first(0)) {
+      if (cell <= 0)
+        throw DataError{"column '{}' has {}, but Box-Cox takes values above 0; use yeo_johnson", column,
+                        cell};
+    }
+    take_logs(cells, out);
+  };
+}
+
+/// From the values of one feature to the curve, which is still to be standardised.
+CellMap bending(const PowerTransformer::Learned& learned, std::size_t i, const std::string& column) {
+  return [take_logs = checked_logarithms(column, learned.is_box_cox),
+          curve = PowerCurve{learned.is_box_cox, learned.lambdas[i], learned.pivots[i]}.map()](
+             std::span<const double> cells, double* out) {
+    take_logs(cells, out);
+    curve({out, cells.size()}, out);
+  };
+}
+
+CellMap inverse_of(const PowerTransformer::Learned& learned, std::size_t i, const std::string& column) {
+  return each_cell([&learned, i, column](double cell) {
+    const PowerCurve curve{learned.is_box_cox, learned.lambdas[i], learned.pivots[i]};
+    const double value = curve.inverse(cell * learned.scales[i] + learned.centers[i]);
+    if (std::isfinite(value)) return value;
+    throw DataError{"no value of column '{}' transforms to {}", column, cell};
+  });
 }
 
 FittedPower fit_power(const NamedColumn& named, std::span<const double> weights,
                       const PowerTransformer& options) {
   const bool is_box_cox = options.method == Power::box_cox;
-  const Column logs = checked_logarithms(named, is_box_cox);
+  const Column logs = mapped(named.column, checked_logarithms(named.name, is_box_cox));
   const Moments spread = moments_of(logs, weights);
   const bool has_one_side = is_box_cox || spread.lowest >= 0 || spread.highest <= 0;
   PowerCurve curve{is_box_cox, 1, has_one_side ? spread.mean : 0};
@@ -63,14 +84,14 @@ FittedPower fit_power(const NamedColumn& named, std::span<const double> weights,
     // The negative log-likelihood. A pivot at the mean logarithm cancels its second term.
     const auto cost = [&](double lambda) {
       const double deviation =
-          moments_of(PowerCurve{is_box_cox, lambda, curve.pivot}.at(logs), weights).deviation;
+          moments_of(mapped(logs, PowerCurve{is_box_cox, lambda, curve.pivot}.map()), weights).deviation;
       return std::log(deviation) - lambda * (spread.mean - curve.pivot);
     };
     const double reach = 100 / std::max(spread.highest - curve.pivot, curve.pivot - spread.lowest);
     curve.lambda = least_between(-reach, 2 + reach, cost);
   }
   if (!options.standardize) return {curve.lambda};
-  const Moments result = moments_of(curve.at(logs), weights);
+  const Moments result = moments_of(mapped(logs, curve.map()), weights);
   return {curve.lambda, curve.pivot, result.mean, spread.is_constant() ? 1 : result.deviation};
 }
 
@@ -91,20 +112,26 @@ PowerTransformer::Learned PowerTransformer::learn(const Task& task) const {
 
 Table PowerTransformer::Learned::transform(const Table& table) const {
   const Table dense = expand_one_hot(table);
-  return dense.map([&](const Column&, std::size_t i) {
-    const PowerCurve curve{is_box_cox, lambdas[i], pivots[i]};
-    return rescaled(curve.at(checked_logarithms(dense.columns()[i], is_box_cox)), centers[i], scales[i], 0);
+  return dense.map([&](const Column& column, std::size_t i) {
+    return rescaled(mapped(column, bending(*this, i, dense.columns()[i].name)), centers[i], scales[i], 0);
   });
 }
 
 Table PowerTransformer::Learned::inverse_transform(const Table& table, const Signature& /*signature*/) const {
   return table.map([&](const Column& column, std::size_t i) {
-    return map_cells(column, [&](double cell) {
-      const double value =
-          PowerCurve{is_box_cox, lambdas[i], pivots[i]}.inverse(cell * scales[i] + centers[i]);
-      if (std::isfinite(value)) return value;
-      throw DataError{"no value of column '{}' transforms to {}", table.columns()[i].name, cell};
-    });
+    return mapped(column, inverse_of(*this, i, table.columns()[i].name));
+  });
+}
+
+void PowerTransformer::Learned::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.features(), [&](const CellRef& cell, std::size_t i) {
+    return rescaled(plan, mapped(plan, cell, bending(*this, i, cell.field->name)), centers[i], scales[i], 0);
+  });
+}
+
+void PowerTransformer::Learned::plan_inverse(RowPlan& plan) const {
+  give_each(plan, plan.inputs(), [&](const CellRef& cell, std::size_t i) {
+    return mapped(plan, cell, inverse_of(*this, i, cell.field->name));
   });
 }
 

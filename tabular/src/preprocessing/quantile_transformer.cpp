@@ -27,6 +27,26 @@ double normal_score(double rank) {
   return rank < 0.5 ? score : -score;
 }
 
+CellMap map_of(const QuantileTransformer::Learned& learned, std::size_t feature) {
+  CellMap rank = interpolated_ranks(learned.quantiles.slice(feature * learned.count, learned.count));
+  if (!learned.is_normal) return rank;
+  return
+      [rank = std::move(rank), score = each_cell(normal_score)](std::span<const double> cells, double* out) {
+        rank(cells, out);
+        score({out, cells.size()}, out);
+      };
+}
+
+CellMap inverse_of(const QuantileTransformer::Learned& learned, std::size_t feature) {
+  return each_cell([&learned, own = learned.quantiles.data() + feature * learned.count](double cell) {
+    double rank = learned.is_normal ? normal_rank(cell) : cell;
+    if (std::min(rank, 1 - rank) < 1.01 * least_rank) rank = rank < 0.5 ? 0 : 1;
+    const double place = rank * (learned.count - 1);
+    const std::size_t below = std::min(static_cast<std::size_t>(place), learned.count - 2);
+    return std::lerp(own[below], own[below + 1], place - below);
+  });
+}
+
 }  // namespace
 
 void QuantileTransformer::declare(Options& options) {
@@ -49,23 +69,24 @@ QuantileTransformer::Learned QuantileTransformer::learn(const Task& task) const 
 }
 
 Table QuantileTransformer::Learned::transform(const Table& table) const {
-  return expand_one_hot(table).map([this](const Column& column, std::size_t i) {
-    const Column ranks = interpolated_ranks(column, quantiles.slice(i * count, count));
-    return is_normal ? map_cells(ranks, normal_score) : ranks;
-  });
+  return expand_one_hot(table).map(
+      [this](const Column& column, std::size_t i) { return mapped(column, map_of(*this, i)); });
 }
 
 Table QuantileTransformer::Learned::inverse_transform(const Table& table,
                                                       const Signature& /*signature*/) const {
-  return table.map([this](const Column& column, std::size_t i) {
-    return map_cells(column, [&, own = quantiles.data() + i * count](double cell) {
-      double rank = is_normal ? normal_rank(cell) : cell;
-      if (std::min(rank, 1 - rank) < 1.01 * least_rank) rank = rank < 0.5 ? 0 : 1;
-      const double place = rank * (count - 1);
-      const std::size_t below = std::min(static_cast<std::size_t>(place), count - 2);
-      return std::lerp(own[below], own[below + 1], place - below);
-    });
-  });
+  return table.map(
+      [this](const Column& column, std::size_t i) { return mapped(column, inverse_of(*this, i)); });
+}
+
+void QuantileTransformer::Learned::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.features(),
+            [&](const CellRef& cell, std::size_t i) { return mapped(plan, cell, map_of(*this, i)); });
+}
+
+void QuantileTransformer::Learned::plan_inverse(RowPlan& plan) const {
+  give_each(plan, plan.inputs(),
+            [&](const CellRef& cell, std::size_t i) { return mapped(plan, cell, inverse_of(*this, i)); });
 }
 
 Table QuantileTransformer::Learned::statistics(const Signature& signature) const {

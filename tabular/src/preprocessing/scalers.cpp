@@ -94,6 +94,18 @@ Table Scaling::inverse_transform(const Table& table, const Signature& /*signatur
   });
 }
 
+void Scaling::plan_row(RowPlan& plan) const {
+  give_each(plan, plan.features(), [&](const CellRef& cell, std::size_t i) {
+    return rescaled(plan, cell, centers[i], scales[i], shift);
+  });
+}
+
+void Scaling::plan_inverse(RowPlan& plan) const {
+  give_each(plan, plan.inputs(), [&](const CellRef& cell, std::size_t i) {
+    return rescaled(plan, cell, shift, 1 / scales[i], centers[i]);
+  });
+}
+
 Table Scaling::statistics(const Signature& signature) const {
   return {{"feature", Column::of_names(signature.inputs.feature_names())},
           {"center", Column::of_numbers(centers)},

@@ -55,14 +55,21 @@ class Association {
   Array<double> standard_target_;
 };
 
+/// The new code of no level, and then of each level.
+std::vector<Code> kept_slots(std::span<const std::uint8_t> kept) {
+  std::vector<Code> slots{missing_code};
+  for (Code next = 0; const std::uint8_t is_kept : kept)
+    slots.push_back(is_kept != 0 ? next++ : missing_code);
+  return slots;
+}
+
 Column with_kept_levels(const Column& column, std::span<const std::uint8_t> kept) {
   Names levels;
-  std::vector<Code> slots{missing_code};
   for (std::size_t level = 0; level < kept.size(); ++level) {
-    slots.push_back(kept[level] != 0 ? static_cast<Code>(levels.size()) : missing_code);
     if (kept[level] != 0) levels.push_back(column.levels()[level]);
   }
-  return Column::of_one_hot(looked_up<Code>(column, slots, missing_code), Dictionary{std::move(levels)});
+  return Column::of_one_hot(looked_up<Code>(column, kept_slots(kept), missing_code),
+                            Dictionary{std::move(levels)});
 }
 
 }  // namespace
@@ -108,6 +115,16 @@ Table Selection::transform(const Table& table) const {
       columns.push_back({name, dropped == 0 ? column : with_kept_levels(column, own)});
   }
   return {std::move(columns), table.rows()};
+}
+
+void Selection::plan_row(RowPlan& plan) const {
+  for (std::size_t first = 0; const CellRef& cell : plan.inputs()) {
+    const Array<std::uint8_t> own = kept.slice(first, cell.number != nullptr ? 1 : cell.field->levels.size());
+    first += own.size();
+    const std::size_t dropped = std::ranges::count(own, 0);
+    if (dropped < own.size())
+      plan.give(dropped == 0 ? cell : looked_up<Code>(plan, cell, kept_slots(own), missing_code));
+  }
 }
 
 Table Selection::statistics(const Signature& signature) const {

@@ -144,6 +144,15 @@ Table TargetEncoder::Learned::transform(const Table& table) const {
   return {std::move(columns), table.rows()};
 }
 
+void TargetEncoder::Learned::plan_row(RowPlan& plan) const {
+  for (std::size_t i = 0; const auto& [known, values] : encodings) {
+    const CellRef recoded = with_known_levels(plan, plan.inputs()[i++], known, handle_unknown);
+    for (std::size_t output = 0; output < means.size(); ++output)
+      plan.give(looked_up(plan, recoded, values.slice(output * (known.size() + 1), known.size() + 1),
+                          means[output]));
+  }
+}
+
 Table TargetEncoder::Learned::statistics(const Signature& signature) const {
   std::vector<Dictionary> all_known;
   for (const Encoding& encoding : encodings) all_known.push_back(encoding.known);

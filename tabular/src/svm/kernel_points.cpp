@@ -69,15 +69,17 @@ KernelPoints::KernelPoints(KernelSpace its_space, const Table& table)
   numbers = Buffer<double>{table.rows() * depth};
   parallel_blocks(table.rows(), 1024, [&](std::size_t begin, std::size_t end) {
     write_row_major(split.dense, begin, end, numbers.data() + begin * depth);
-    for (std::size_t row = begin; row < end; ++row) {
-      const std::span<double> cells = numbers.span(row * depth, depth);
-      for (std::size_t i = 0; i < depth; ++i) cells[i] = (cells[i] - space.centre[i]) * space.scale;
-      const double dense_part = space.form == KernelForm::exp_of_products ? squared_length(cells) : 0;
-      offsets[row] = space.form == KernelForm::power_of_products
-                         ? space.constant / 2
-                         : -(dense_part + space.match * count_ones(codes_of(row))) / 2;
-    }
+    for (std::size_t row = begin; row < end; ++row) place(row);
   });
+}
+
+void KernelPoints::place(std::size_t row) {
+  const std::span<double> cells = numbers.span(row * depth, depth);
+  for (std::size_t i = 0; i < depth; ++i) cells[i] = (cells[i] - space.centre[i]) * space.scale;
+  const double dense_part = space.form == KernelForm::exp_of_products ? squared_length(cells) : 0;
+  offsets[row] = space.form == KernelForm::power_of_products
+                     ? space.constant / 2
+                     : -(dense_part + space.match * count_ones(codes_of(row))) / 2;
 }
 
 double KernelPoints::own_value(std::size_t row) const {
@@ -90,6 +92,10 @@ PackedPoints::PackedPoints(const KernelPoints& points, std::span<const Index> ro
     : numbers{rows.size(), points.depth},
       codes{rows.size(), points.code_depth()},
       offsets(padded(rows.size())) {
+  pack(points, rows);
+}
+
+void PackedPoints::pack(const KernelPoints& points, std::span<const Index> rows) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     numbers.set(i, points.numbers_of(rows[i]).data());
     for (std::size_t j = 0; j < codes.depth(); ++j)

@@ -42,6 +42,8 @@ struct KernelPoints {
   std::size_t code_depth() const { return level_starts.size() - 1; }
   /// The number of features, with the dense ones first.
   std::size_t feature_count() const { return level_starts.back(); }
+  /// Moves a row's numbers into the space, and sets its offset.
+  void place(std::size_t row);
   /// The kernel's value for a point and itself.
   double own_value(std::size_t row) const;
 
@@ -57,6 +59,8 @@ struct KernelPoints {
 struct PackedPoints {
   PackedPoints(const KernelPoints& points, std::span<const Index> rows);
 
+  /// Packs as many other points in their place.
+  void pack(const KernelPoints& points, std::span<const Index> rows);
   /// Their number, with those that fill the last panel.
   std::size_t padded_size() const { return offsets.size(); }
 

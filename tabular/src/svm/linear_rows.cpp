@@ -85,10 +85,13 @@ HWY_EXPORT(add_some);
 
 void multiply_points(const KernelPoints& points, std::span<const Index> rows, const double* weights,
                      double intercept, double* out) {
-  parallel_blocks(rows.size(), 1 + (1 << 17) / (points.depth + 8), [&](std::size_t begin, std::size_t end) {
+  const auto multiply = [&](std::size_t begin, std::size_t end) {
     HWY_DYNAMIC_DISPATCH(multiply_some)(points, rows.subspan(begin, end - begin), weights, intercept,
                                         out + begin);
-  });
+  };
+  const std::size_t block = 1 + (1 << 17) / (points.depth + 8);
+  // A Predictor's row must not allocate, as sharing work does.
+  rows.size() <= block ? multiply(0, rows.size()) : parallel_blocks(rows.size(), block, multiply);
 }
 
 std::vector<double> sum_of_rows(const KernelPoints& points, std::span<const Index> rows,

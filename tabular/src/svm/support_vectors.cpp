@@ -81,17 +81,69 @@ std::size_t pair_position(std::size_t class_count, std::size_t own, std::size_t 
   return first * (2 * class_count - first - 1) / 2 + second - first - 1;
 }
 
-void add_kernel_decisions(const SupportVectors& support, const PackedPoints& queries, double* values) {
-  const std::size_t class_count = support.counts.size();
-  std::vector<double*> totals(other_class_count(class_count));
-  for (std::size_t own = 0, first = 0; own < class_count; first += support.counts[own++]) {
-    for (std::size_t row = 0; row < totals.size(); ++row)
-      totals[row] = values + pair_position(class_count, own, row) * queries.padded_size();
-    add_kernel_values(support.prepared->points,
-                      std::span{support.prepared->rows}.subspan(first, support.counts[own]), queries,
-                      {0, queries.padded_size()},
-                      {support.dual_coef.data() + first, support.vectors.rows(), totals});
+/// Works out the decision values of some rows of `queries`. Only its constructor allocates.
+class Decider {
+ public:
+  Decider(const SupportVectors& support, const KernelPoints& queries, Indices rows)
+      : support_{support},
+        queries_{queries},
+        rows_{std::move(rows)},
+        packed_{queries, is_linear() ? Indices{} : rows_},
+        values_{support.intercepts.size() * padded(rows_.size())},
+        totals_(other_class_count(support.counts.size())) {}
+
+  DecisionBlock block() const { return {rows_[0], rows_.size(), values_.data()}; }
+
+  /// Call it after the queries have changed.
+  void pack_again() {
+    if (!is_linear()) packed_.pack(queries_, rows_);
   }
+
+  void decide() {
+    const std::size_t stride = padded(rows_.size());
+    for (std::size_t pair = 0; pair < support_.intercepts.size(); ++pair) {
+      std::fill_n(&values_[pair * stride], stride, support_.intercepts[pair]);
+      if (!is_linear()) continue;
+      multiply_points(queries_, rows_, support_.prepared->weights.data() + pair * queries_.feature_count(),
+                      support_.intercepts[pair], &values_[pair * stride]);
+    }
+    if (!is_linear()) add_kernel_decisions();
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      if (std::isfinite(values_[i]) || i % stride >= rows_.size()) continue;
+      throw DataError{"row index {} is too large for the SVM's kernel to be computed", rows_[i % stride]};
+    }
+  }
+
+ private:
+  bool is_linear() const { return support_.kernel.kind == Kernel::linear; }
+
+  void add_kernel_decisions() {
+    const std::size_t class_count = support_.counts.size();
+    for (std::size_t own = 0, first = 0; own < class_count; first += support_.counts[own++]) {
+      for (std::size_t row = 0; row < totals_.size(); ++row)
+        totals_[row] = &values_[pair_position(class_count, own, row) * packed_.padded_size()];
+      add_kernel_values(support_.prepared->points,
+                        std::span{support_.prepared->rows}.subspan(first, support_.counts[own]), packed_,
+                        {0, packed_.padded_size()},
+                        {support_.dual_coef.data() + first, support_.vectors.rows(), totals_});
+    }
+  }
+
+  const SupportVectors& support_;
+  const KernelPoints& queries_;
+  Indices rows_;
+  PackedPoints packed_;
+  Buffer<double> values_;
+  std::vector<double*> totals_;
+};
+
+/// One row of zeros with these columns.
+Table zero_row(const Schema& schema) {
+  std::vector<NamedColumn> columns;
+  for (const auto& [name, type, levels] : schema.fields())
+    columns.push_back(
+        {name, is_numeric(type) ? Column::of_numbers({0.0}) : Column::of_missing(type, 1, levels)});
+  return Table{std::move(columns)};
 }
 
 }  // namespace
@@ -146,27 +198,28 @@ SupportVectors collect_support(const TrainingSet& set, std::span<const Code> lab
 
 void visit_decisions(const SupportVectors& support, const Table& table,
                      const std::function<void(const DecisionBlock&)>& visit) {
-  const SupportVectors::Prepared& ready = *support.prepared;
-  const KernelPoints queries{ready.points.space, table};
-  const bool is_linear = support.kernel.kind == Kernel::linear;
+  const KernelPoints queries{support.prepared->points.space, table};
   parallel_blocks(table.rows(), 64, [&](std::size_t begin, std::size_t end) {
     throw_if_cancelled();
-    const Indices rows = indices(begin, end);
-    const std::size_t stride = padded(rows.size());
-    const Buffer<double> values{support.intercepts.size() * stride};
-    for (std::size_t pair = 0; pair < support.intercepts.size(); ++pair) {
-      std::fill_n(&values[pair * stride], stride, support.intercepts[pair]);
-      if (!is_linear) continue;
-      multiply_points(queries, rows, ready.weights.data() + pair * queries.feature_count(),
-                      support.intercepts[pair], &values[pair * stride]);
-    }
-    if (!is_linear) add_kernel_decisions(support, PackedPoints{queries, rows}, values.data());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (std::isfinite(values[i]) || i % stride >= rows.size()) continue;
-      throw DataError{"row index {} is too large for the SVM's kernel to be computed", begin + i % stride};
-    }
-    visit({begin, rows.size(), values.data()});
+    Decider decider{support, queries, indices(begin, end)};
+    decider.decide();
+    visit(decider.block());
   });
+}
+
+DecisionBlock plan_decisions(const SupportVectors& support, RowPlan& plan) {
+  const SplitRow row = SplitRow::of(plan);
+  KernelPoints& query =
+      plan.keep(KernelPoints{support.prepared->points.space, zero_row(plan.model().input_schema())});
+  query.codes = {row.codes, nullptr};
+  Decider& decider = plan.keep(Decider{support, query, {0}});
+  plan.add([row, &query, &decider] {
+    std::ranges::copy(row.numbers, query.numbers.begin());
+    query.place(0);
+    decider.pack_again();
+    decider.decide();
+  });
+  return decider.block();
 }
 
 Table linear_statistics(const SupportVectors& support, const Names& names) {

@@ -1,6 +1,8 @@
 // Builds, stores and evaluates what an SVM learns.
 #pragma once
 
+#include <cauce/core/row_plan.hpp>
+
 #include "svm/training_set.hpp"
 
 namespace cauce {
@@ -30,6 +32,9 @@ struct DecisionBlock {
 /// Calls `visit` on blocks that cover the table, from several threads at once.
 void visit_decisions(const SupportVectors& support, const Table& table,
                      const std::function<void(const DecisionBlock&)>& visit);
+
+/// Plans one row's decision values, and returns where they will be.
+DecisionBlock plan_decisions(const SupportVectors& support, RowPlan& plan);
 
 /// The linear kernel's weights by feature, then the intercept, with a column for each of `names`.
 Table linear_statistics(const SupportVectors& support, const Names& names);

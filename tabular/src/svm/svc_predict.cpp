@@ -19,7 +19,10 @@ constexpr Sigmoid uncalibrated{2, 0};
 class Coupling {
  public:
   Coupling(std::size_t classes, std::size_t rows)
-      : classes_{classes}, rows_{rows}, cells_(classes * (classes + 1) * rows, 1) {}
+      : classes_{classes}, rows_{rows}, cells_(classes * (classes + 1) * rows), spare_(rows) {}
+
+  /// Comes before the pairs of each block.
+  void start() { std::ranges::fill(cells_, 1); }
 
   void set(ClassPair pair, std::size_t row, double second_wins) {
     const double second = std::clamp(second_wins, 1e-7, 1 - 1e-7);
@@ -31,7 +34,8 @@ class Coupling {
   /// Writes each class's probabilities, `stride` apart.
   void solve(double* out, std::size_t stride) {
     eliminate();
-    std::vector<double> totals(rows_);
+    const std::span<double> totals = spare_;
+    std::ranges::fill(totals, 0);
     for (std::size_t i = classes_; i-- > 0;) {
       for (std::size_t j = i + 1; j < classes_; ++j) subtract(at(i, classes_), at(i, j), at(j, classes_));
       for (std::size_t row = 0; row < rows_; ++row) {
@@ -54,7 +58,7 @@ class Coupling {
 
   /// The matrix is positive definite, so it needs no pivoting.
   void eliminate() {
-    std::vector<double> ratios(rows_);
+    const std::span<double> ratios = spare_;
     for (std::size_t pivot = 0; pivot < classes_; ++pivot) {
       for (std::size_t i = pivot + 1; i < classes_; ++i) {
         std::transform(at(pivot, i), at(pivot, i) + rows_, at(pivot, pivot), ratios.begin(), std::divides{});
@@ -66,6 +70,7 @@ class Coupling {
   std::size_t classes_;
   std::size_t rows_;
   std::vector<double> cells_;
+  std::vector<double> spare_;
 };
 
 /// Where a block's results go: a column for each class.
@@ -86,8 +91,8 @@ void count_votes(const DecisionBlock& block, std::size_t row, std::span<const Cl
 }
 
 /// Gives the highest probability to the class with the most votes, in the few rows where they disagree.
-void follow_votes(const DecisionBlock& block, std::span<const ClassPair> pairs, const ClassColumns& out) {
-  std::vector<int> votes(out.classes);
+void follow_votes(const DecisionBlock& block, std::span<const ClassPair> pairs, std::vector<int>& votes,
+                  const ClassColumns& out) {
   for (std::size_t row = 0; row < block.rows; ++row) {
     count_votes(block, row, pairs, votes);
     double& winner = out.at(row, std::ranges::max_element(votes) - votes.begin());
@@ -97,8 +102,16 @@ void follow_votes(const DecisionBlock& block, std::span<const ClassPair> pairs, 
   }
 }
 
+/// The memory that the probabilities of a block need.
+struct Room {
+  Room(std::size_t classes, std::size_t rows) : coupling{classes, classes > 2 ? rows : 0}, votes(classes) {}
+
+  Coupling coupling;
+  std::vector<int> votes;
+};
+
 void write_probabilities(const DecisionBlock& block, std::span<const ClassPair> pairs,
-                         std::span<const double> sigmoids, const ClassColumns& out) {
+                         std::span<const double> sigmoids, Room& room, const ClassColumns& out) {
   const auto sigmoid_of = [&](std::size_t pair) {
     return sigmoids.empty() ? uncalibrated : Sigmoid{sigmoids[2 * pair], sigmoids[2 * pair + 1]};
   };
@@ -111,14 +124,15 @@ void write_probabilities(const DecisionBlock& block, std::span<const ClassPair> 
     }
     return;
   }
-  Coupling coupling{out.classes, block.rows};
+  auto& [coupling, votes] = room;
+  coupling.start();
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
     const Sigmoid sigmoid = sigmoid_of(pair);
     for (std::size_t row = 0; row < block.rows; ++row)
       coupling.set(pairs[pair], row, sigmoid(block.at(row, pair)));
   }
   coupling.solve(out.first, out.stride);
-  if (sigmoids.empty()) follow_votes(block, pairs, out);
+  if (sigmoids.empty()) follow_votes(block, pairs, votes, out);
 }
 
 void write_class_scores(const DecisionBlock& block, std::span<const ClassPair> pairs,
@@ -155,9 +169,21 @@ Array<double> SVC::Learned::predict(const Table& table) const {
   const std::vector<ClassPair> pairs = class_pairs(classes);
   Buffer<double> probabilities{classes * table.rows()};
   visit_decisions(support, table, [&](const DecisionBlock& block) {
-    write_probabilities(block, pairs, sigmoids, {&probabilities[block.first_row], table.rows(), classes});
+    Room room{classes, block.rows};
+    write_probabilities(block, pairs, sigmoids, room,
+                        {&probabilities[block.first_row], table.rows(), classes});
   });
   return probabilities;
+}
+
+void SVC::Learned::plan_row(RowPlan& plan) const {
+  const std::size_t classes = support.counts.size();
+  const std::span<double> probabilities = plan.room(classes);
+  plan.add([=, this, block = plan_decisions(support, plan), pairs = class_pairs(classes),
+            room = Room{classes, 1}]() mutable {
+    write_probabilities(block, pairs, sigmoids, room, {probabilities.data(), 1, classes});
+  });
+  plan.give(probabilities);
 }
 
 Table SVC::Learned::statistics(const Signature& signature) const {

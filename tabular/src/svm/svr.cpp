@@ -37,6 +37,10 @@ Array<double> SVR::Learned::predict(const Table& table) const {
   return predictions;
 }
 
+void SVR::Learned::plan_row(RowPlan& plan) const {
+  plan.give(CellRef{.number = plan_decisions(support, plan).values});
+}
+
 Table SVR::Learned::statistics(const Signature& /*signature*/) const {
   if (support.kernel.kind == Kernel::linear) return linear_statistics(support, {"coefficient"});
   return {{"support_vectors", Column::of_integers({static_cast<std::int64_t>(support.vectors.rows())})}};

@@ -1,6 +1,7 @@
 #include <cauce/core/ascii.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/observer.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/boosting.hpp>
 
 #include <cmath>
@@ -212,6 +213,14 @@ Array<double> FittedBoosting::predict(const Table& table) const {
   const Buffer<double> scores = repeated(baseline, table.rows());
   ensemble.add_to(scores, table, 0, trees().size());
   return outputs_of(*this, scores);
+}
+
+void FittedBoosting::plan_row(RowPlan& plan) const {
+  const std::span<double> scores = ensemble.plan_sums(plan, baseline);
+  if (kind == Kind::regressor) return plan.give(scores);
+  const std::span<double> probabilities = plan.room(std::max<std::size_t>(scores.size(), 2));
+  plan.add([=] { to_probabilities(scores.data(), probabilities.size(), 1, 1, probabilities.data()); });
+  plan.give(probabilities);
 }
 
 Table FittedBoosting::statistics(const Signature& signature) const {

@@ -116,4 +116,15 @@ CompiledTree::CompiledTree(const Tree& tree, const Schema& inputs) : width{tree.
   add_crown(crown, 0, *this);
 }
 
+std::vector<Slot> slots_read(std::span<const CompiledTree> compiled, std::size_t columns) {
+  std::vector<Slot> slots;
+  std::vector<char> is_read(2 * columns);
+  for (const CompiledTree& tree : compiled) {
+    for (const Slot slot : tree.slots) {
+      if (std::exchange(is_read[slot], 1) == 0) slots.push_back(slot);
+    }
+  }
+  return slots;
+}
+
 }  // namespace cauce::trees

@@ -9,6 +9,8 @@
 
 #include "trees/binning.hpp"
 #include "trees/find_leaves.hpp"
+#include "trees/row_walk.hpp"
+#include "trees/shapley.hpp"
 #include "trees/tree_checks.hpp"
 
 namespace cauce {
@@ -42,34 +44,21 @@ class SlotCells {
  private:
   static const double* write_levels(const Column& column, std::size_t known, std::size_t begin,
                                     std::span<double> cells) {
-    std::ranges::transform(column.codes().slice(begin, cells.size()), cells.begin(), [=](Code code) {
-      return std::bit_cast<double>(std::int64_t{std::min(code, static_cast<Code>(known))} + 1);
-    });
+    std::ranges::transform(column.codes().slice(begin, cells.size()), cells.begin(),
+                           [=](Code code) { return level_cell(code, known); });
     return cells.data();
   }
 
   static const double* write_numbers(const Column& column, bool missing_left, std::size_t begin,
                                      std::span<double> cells) {
-    const double beyond = (missing_left ? -1 : 1) * std::numeric_limits<double>::infinity();
     std::ranges::transform(as_numeric(column).numbers(begin, cells), cells.begin(),
-                           [=](double cell) { return std::isnan(cell) ? beyond : cell; });
+                           [=](double cell) { return number_cell(cell, missing_left); });
     return cells.data();
   }
 
   std::vector<const double*> starts_;
   std::vector<Buffer<double>> copies_;
 };
-
-std::vector<Slot> slots_read(std::span<const CompiledTree> compiled, std::size_t columns) {
-  std::vector<Slot> slots;
-  std::vector<char> is_read(2 * columns);
-  for (const CompiledTree& tree : compiled) {
-    for (const Slot slot : tree.slots) {
-      if (std::exchange(is_read[slot], 1) == 0) slots.push_back(slot);
-    }
-  }
-  return slots;
-}
 
 /// Blocks whose cells stay in the second cache, in a number that the threads share evenly.
 std::size_t rows_per_block(std::size_t rows) {
@@ -86,6 +75,23 @@ void add_values(const CompiledTree& tree, std::span<const std::uint32_t> leaves,
     const double* const values = tree.outcomes.data() + k;
     for (std::size_t row = 0; row < leaves.size(); ++row) sums[row] += scale * values[leaves[row] * width];
   }
+}
+
+/// A power of two changes no digit, and keeps the sum of huge values finite.
+double scale_for_mean(std::size_t count) { return 1.0 / static_cast<double>(std::bit_ceil(count)); }
+
+/// Splits each sum, which starts at its `baseline` and adds `factor` times each tree's value.
+auto shapley_split(std::span<const Tree> all, const RowWalk& walk, std::span<const double> baseline,
+                   double factor) {
+  return [=, &walk](std::size_t sum, std::span<double> contributions) {
+    double expected = baseline[sum];
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const bool has_every_sum = all[i].values_of(0).size() > 1;
+      if (!has_every_sum && i % baseline.size() != sum) continue;
+      expected += add_shapley_values(all[i], walk.turns(i), has_every_sum ? sum : 0, factor, contributions);
+    }
+    return expected;
+  };
 }
 
 void normalise(std::vector<double>& shares) {
@@ -159,11 +165,35 @@ Array<double> TreeEnsemble::mean(const Table& table) const {
   const std::size_t count = trees().size();
   Buffer<double> sums{table.rows() * sum_count()};
   std::ranges::fill(sums, 0);
-  // A power of two changes no digit, and keeps the sum of huge values finite.
-  const double scale = 1.0 / static_cast<double>(std::bit_ceil(count));
+  const double scale = scale_for_mean(count);
   add_to(sums, table, 0, count, scale);
   for (double& sum : sums) sum /= static_cast<double>(count) * scale;
   return sums;
+}
+
+std::span<double> TreeEnsemble::plan_sums(RowPlan& plan, std::span<const double> baseline) const {
+  const std::span<double> sums = plan.room(sum_count());
+  RowWalk& walk = plan.keep(RowWalk{state_->compiled, plan.inputs()});
+  plan.add([=, &walk] {
+    std::ranges::copy(baseline, sums.begin());
+    walk.add_to(sums, 1);
+  });
+  plan.explain_by(
+      {shapley_split(trees(), walk, baseline, 1), plan.model().kind() == Kind::classifier ? sums.size() : 0});
+  return sums;
+}
+
+void TreeEnsemble::plan_mean(RowPlan& plan) const {
+  const std::span<double> sums = plan.room(sum_count());
+  const auto count = static_cast<double>(trees().size());
+  RowWalk& walk = plan.keep(RowWalk{state_->compiled, plan.inputs()});
+  plan.add([=, &walk, scale = scale_for_mean(trees().size())] {
+    std::ranges::fill(sums, 0);
+    walk.add_to(sums, scale);
+    for (double& sum : sums) sum /= count * scale;
+  });
+  plan.explain_by({shapley_split(trees(), walk, plan.room(sums.size()), 1 / count)});
+  plan.give(sums);
 }
 
 std::vector<double> TreeEnsemble::importances(Weighing weighing) const {

@@ -53,21 +53,6 @@ void test_crown(const CompiledTree& tree, const double* const* cells, std::size_
     taken[i] = exits[hwy::Num0BitsBelowLS1Bit_Nonzero64(bits[i])];
 }
 
-template <bool with_levels>
-HWY_INLINE std::uint32_t goes_right(const CompiledTree& tree, const Fork& fork, double cell) {
-  const std::uint32_t is_above = cell > std::bit_cast<double>(fork.operand) ? 1 : 0;
-  if constexpr (!with_levels) return is_above;
-  const auto level = std::bit_cast<std::uint64_t>(cell);
-  if (fork.test == Test::unlisted) [[unlikely]] {
-    return std::ranges::binary_search(tree.left_levels[fork.operand], level) ? 0 : 1;
-  }
-  if (tree.right_levels.empty()) return is_above;
-  // Both answers are worked out, since a branch between them could not be predicted.
-  const auto reads_bits = static_cast<std::uint64_t>(fork.test);
-  const std::uint64_t bit = (fork.operand + level) * reads_bits;
-  return ((tree.right_levels[bit / 64] >> bit % 64) & reads_bits) | (is_above & ~reads_bits);
-}
-
 /// Takes the rows from `begin` on from the nodes in `reached` to their leaves, and puts the outcomes there.
 /// All rows advance together, a level at a time, so that their cache misses overlap.
 template <bool with_levels>
@@ -110,8 +95,8 @@ void leaves_of(const CompiledTree& tree, const double* const* cells, std::size_t
   std::ranges::fill(leaves.subspan(tested), 0);
   const std::size_t finished = tree.is_all_crown ? tested : 0;
   if (finished == leaves.size()) return;
-  const bool has_levels = !tree.right_levels.empty() || !tree.left_levels.empty();
-  (has_levels ? walk<true> : walk<false>)(tree, cells, begin + finished, leaves.subspan(finished), scratch);
+  (tree.tests_levels() ? walk<true> : walk<false>)(tree, cells, begin + finished, leaves.subspan(finished),
+                                                   scratch);
 }
 
 }  // namespace cauce::trees::HWY_NAMESPACE

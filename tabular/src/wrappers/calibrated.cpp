@@ -61,6 +61,22 @@ double corrected(const Curve& curve, bool is_isotonic, double probability) {
                    (score - knots[next - 1]) / (knots[next] - knots[next - 1]));
 }
 
+/// Corrects one row, whose classes are `stride` apart. `raw` and `out` may be the same memory.
+void correct_row(const CalibratedClassifier::Learned& learned, const double* raw, double* out,
+                 std::size_t stride) {
+  const std::vector<Curve>& curves = learned.curves;
+  if (curves.size() == 1) {
+    out[stride] = corrected(curves[0], learned.is_isotonic, raw[stride]);
+    out[0] = 1 - out[stride];
+    return;
+  }
+  double total = 0;
+  for (std::size_t k = 0; k < curves.size(); ++k)
+    total += out[k * stride] = corrected(curves[k], learned.is_isotonic, raw[k * stride]);
+  for (std::size_t k = 0; k < curves.size(); ++k)
+    out[k * stride] = total > 0 ? out[k * stride] / total : 1.0 / curves.size();
+}
+
 }  // namespace
 
 Traits CalibratedClassifier::traits() const { return wrapper_traits(estimator, true); }
@@ -94,20 +110,19 @@ Array<double> CalibratedClassifier::Learned::predict(const Table& table) const {
   const std::size_t rows = table.rows();
   Buffer<double> outputs{raw.size()};
   parallel_blocks(rows, 8192, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      if (curves.size() == 1) {
-        outputs[rows + row] = corrected(curves[0], is_isotonic, raw[rows + row]);
-        outputs[row] = 1 - outputs[rows + row];
-        continue;
-      }
-      double total = 0;
-      for (std::size_t k = 0; k < curves.size(); ++k)
-        total += outputs[k * rows + row] = corrected(curves[k], is_isotonic, raw[k * rows + row]);
-      for (std::size_t k = 0; k < curves.size(); ++k)
-        outputs[k * rows + row] = total > 0 ? outputs[k * rows + row] / total : 1.0 / curves.size();
-    }
+    for (std::size_t row = begin; row < end; ++row) correct_row(*this, &raw[row], &outputs[row], rows);
   });
   return outputs;
+}
+
+void CalibratedClassifier::Learned::plan_row(RowPlan& plan) const {
+  const CellRefs raw = plan.run(parts.front().model, plan.inputs());
+  const std::span<double> outputs = plan.room(raw.size());
+  plan.add([this, raw, outputs] {
+    read_numbers(raw, outputs);
+    correct_row(*this, outputs.data(), outputs.data(), 1);
+  });
+  plan.give(outputs);
 }
 
 void CalibratedClassifier::Learned::save(ArchiveWriter& archive) const {

@@ -43,6 +43,10 @@ double best_threshold(std::vector<ScoredRow> rows, ThresholdGoal metric) {
   return best;
 }
 
+std::size_t class_for(const ThresholdClassifier::Learned& learned, double probability) {
+  return probability >= learned.threshold ? learned.positive : 1 - learned.positive;
+}
+
 }  // namespace
 
 Traits ThresholdClassifier::traits() const { return wrapper_traits(estimator, !threshold); }
@@ -73,10 +77,14 @@ ThresholdClassifier::Learned ThresholdClassifier::learn(const Task& task) const 
 
 Rows ThresholdClassifier::Learned::choose(const Array<double>& outputs) const {
   Rows chosen(outputs.size() / 2);
-  std::ranges::transform(
-      outputs.slice(positive * chosen.size(), chosen.size()), chosen.begin(),
-      [this](double probability) { return probability >= threshold ? positive : 1 - positive; });
+  std::ranges::transform(outputs.slice(positive * chosen.size(), chosen.size()), chosen.begin(),
+                         [this](double probability) { return class_for(*this, probability); });
   return chosen;
+}
+
+void ThresholdClassifier::Learned::plan_row(RowPlan& plan) const {
+  plan.forward(parts.front().model, plan.inputs());
+  plan.choose_by([this](std::span<const double> outputs) { return class_for(*this, outputs[positive]); });
 }
 
 Table ThresholdClassifier::Learned::statistics(const Signature& signature) const {

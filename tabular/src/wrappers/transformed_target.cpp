@@ -1,5 +1,6 @@
 #include <cauce/core/error.hpp>
 #include <cauce/core/pipeline.hpp>
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/derived_features.hpp>
 #include <cauce/tabular/linear.hpp>
 #include <cauce/tabular/wrappers.hpp>
@@ -49,6 +50,10 @@ Array<double> TransformedTargetRegressor::Learned::predict(const Table& table) c
   return transformer
       .inverse_transform({{transformer.output_schema()[0].name, parts[0].model.predict(table)}})[0]
       .numbers();
+}
+
+void TransformedTargetRegressor::Learned::plan_row(RowPlan& plan) const {
+  plan.give(plan.run_inverse(parts[1].model, plan.run(parts[0].model, plan.inputs())));
 }
 
 TransformedTargetRegressor::Learned TransformedTargetRegressor::Learned::load(

@@ -1,6 +1,7 @@
 // What the wrappers of a classifier share.
 #pragma once
 
+#include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/wrappers.hpp>
 
 #include "kernels/sigmoid.hpp"

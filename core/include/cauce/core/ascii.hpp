@@ -11,12 +11,15 @@
 
 namespace cauce {
 
+/// `letter` in lower case, if it is one of A to Z.
+constexpr char ascii_lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 /// `text` with A to Z in lower case.
 inline std::string ascii_lower(std::string_view text) {
   std::string lower{text};
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
+  for (char& letter : lower) letter = ascii_lower(letter);
   return lower;
 }
 

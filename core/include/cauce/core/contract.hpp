@@ -17,6 +17,7 @@
 namespace cauce {
 
 class Memo;
+class RowPlan;
 
 /// `Table transform(const Table&) const`, which keeps the number and order of the rows. It is also called
 /// with no rows, to find the output schema.
@@ -38,6 +39,8 @@ concept Predicts = requires(const L& learned, const Table& table) {
 /// - `Table statistics(const Signature&) const` shows what it learned.
 /// - `Table inverse_transform(const Table&, const Signature&) const` undoes `transform`.
 /// - `Rows choose(const Array<double>& outputs) const` picks each row's class, if that is not the likeliest.
+/// - `void plan_row(RowPlan&) const` lets a Predictor do one row without allocating, and `plan_inverse` does
+///   the same for `inverse_transform`. <cauce/core/row_plan.hpp> has an example.
 /// - `parts`, a vector of FittedPart, holds the fitted steps that it is made of.
 template <class L>
 concept LearnedType =
@@ -78,6 +81,8 @@ class AnyLearned {
   virtual std::optional<Table> inverse_transform(const Table& table, const Signature& signature) const = 0;
   virtual std::optional<Array<double>> predict(const Table& table) const = 0;
   virtual std::optional<Rows> choose(const Array<double>& outputs) const = 0;
+  virtual bool plan_row(RowPlan& plan) const = 0;
+  virtual bool plan_inverse(RowPlan& plan) const = 0;
   virtual Table statistics(const Signature& signature) const = 0;
   virtual std::span<const FittedPart> parts() const = 0;
   virtual void save(ArchiveWriter& archive) const = 0;
@@ -117,6 +122,16 @@ class LearnedHolder final : public AnyLearned {
     return std::nullopt;
   }
 
+  bool plan_row([[maybe_unused]] RowPlan& plan) const override {
+    if constexpr (plans_rows) learned_.plan_row(plan);
+    return plans_rows;
+  }
+
+  bool plan_inverse([[maybe_unused]] RowPlan& plan) const override {
+    if constexpr (plans_inverse) learned_.plan_inverse(plan);
+    return plans_inverse;
+  }
+
   Table statistics([[maybe_unused]] const Signature& signature) const override {
     if constexpr (requires { learned_.statistics(signature); }) return learned_.statistics(signature);
     return {};
@@ -130,6 +145,9 @@ class LearnedHolder final : public AnyLearned {
   void save(ArchiveWriter& archive) const override { learned_.save(archive); }
 
  private:
+  static constexpr bool plans_rows = requires { &L::plan_row; };
+  static constexpr bool plans_inverse = requires { &L::plan_inverse; };
+
   L learned_;
 };
 

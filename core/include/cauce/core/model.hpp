@@ -15,6 +15,7 @@
 
 namespace cauce {
 
+class Predictor;
 class Registry;
 struct FittedPart;
 
@@ -69,6 +70,8 @@ class Model {
   Column predict(const Table& table) const { return decide(outputs(table)); }
   /// A classifier's probabilities: one column for each class, named by its label.
   Table predict_proba(const Table& table) const { return probabilities(outputs(table)); }
+  /// Predicts single rows in a service. Make one for each thread. <cauce/core/predictor.hpp> defines it.
+  Predictor predictor() const;
 
   /// An estimator's raw outputs: all rows of the first class, then all of the second, and so on.
   Array<double> outputs(const Table& table) const;

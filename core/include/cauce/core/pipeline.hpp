@@ -27,6 +27,8 @@ struct Pipeline {
     Table inverse_transform(Table table, const Signature& signature) const;
     Array<double> predict(const Table& table) const;
     Rows choose(const Array<double>& outputs) const { return parts.back().model.choose(outputs); }
+    void plan_row(RowPlan& plan) const;
+    void plan_inverse(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const { archive.put_parts(parts); }
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

@@ -4,15 +4,13 @@
 ///     write_csv(table.select({"uso", "canal"}), "two_columns.csv");
 #pragma once
 
+#include <cauce/core/date_spelling.hpp>
 #include <cauce/core/schema.hpp>
 
 #include <filesystem>
 #include <optional>
 
 namespace cauce {
-
-/// Which comes first in a date such as 03/04/2025.
-enum class DateOrder { day_first, month_first };
 
 /// What a file may leave open. A file that needs one of these is refused with a message that names it.
 struct CsvOptions {

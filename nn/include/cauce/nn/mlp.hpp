@@ -41,7 +41,7 @@ struct MLP {
   std::size_t n_iter_no_change = 10;                ///< Stop after this many epochs without one.
   bool early_stopping = true;                       ///< Judge by held-out rows, not by the training loss.
   double validation_fraction = 0.1;                 ///< The share of the rows that are held out.
-  SplitBy validation_by = SplitBy::roles;        ///< What holding them out respects.
+  SplitBy validation_by = SplitBy::roles;           ///< What holding them out respects.
   double dropout = 0;                               ///< The share of hidden outputs zeroed in training.
   bool batch_norm = false;                          ///< Normalise each hidden layer's sums.
   std::optional<std::size_t> embedding_size = {};   ///< By default it grows with a column's levels, to 32.

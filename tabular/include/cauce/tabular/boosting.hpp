@@ -42,6 +42,7 @@ struct FittedBoosting {
 
   Array<double> predict(const Table& table) const;
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const;
   void save(ArchiveWriter& archive) const;
   static FittedBoosting load(const ArchiveReader& archive, const Signature& signature);
 };

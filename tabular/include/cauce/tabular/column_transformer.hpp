@@ -30,6 +30,7 @@ struct ColumnTransformer {
 
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -49,6 +50,8 @@ struct Passthrough {
   struct Learned {
     static Table transform(const Table& table) { return table; }
     static Table inverse_transform(const Table& table, const Signature& /*signature*/) { return table; }
+    static void plan_row(RowPlan& plan);
+    static void plan_inverse(RowPlan& plan) { plan_row(plan); }
     static void save(ArchiveWriter& /*archive*/) {}
     static Learned load(const ArchiveReader& /*archive*/, const Signature& /*signature*/) { return {}; }
   };

@@ -36,6 +36,7 @@ struct FittedTree {
 
   Array<double> predict(const Table& table) const { return ensemble.mean(table); }
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const { ensemble.plan_mean(plan); }
   void save(ArchiveWriter& archive) const { ensemble.save(archive); }
   static FittedTree load(const ArchiveReader& archive, const Signature& signature);
 };

@@ -4,7 +4,7 @@
 ///     const Table vectors = embed(model, new_rows);  // the ids, then embedding_0, embedding_1, ...
 #pragma once
 
-#include <cauce/core/archive.hpp>
+#include <cauce/core/contract.hpp>
 
 namespace cauce {
 
@@ -73,6 +73,7 @@ class DenseNetwork {
   Array<double> predict(const Table& table) const;
   Table transform(const Table& table) const { return layer_output(table, weights().embedding_layer); }
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const;
   void save(ArchiveWriter& archive) const;
   static DenseNetwork load(const ArchiveReader& archive, const Signature& signature);
 

@@ -29,6 +29,7 @@ struct PolynomialFeatures {
     bool include_bias = true;
 
     Table transform(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -53,6 +54,7 @@ struct DateParts {
     bool differences = true;
 
     Table transform(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -107,6 +109,17 @@ Table signed_log(const Table& table);
 Table signed_exp(const Table& table);
 
 /// Pulls in a long tail. For values of 0 and above it is log(1 + x).
-using SignedLog = FunctionTransformer<"SignedLog", signed_log, signed_exp>;
+struct SignedLog : FunctionTransformer<"SignedLog", signed_log, signed_exp> {
+  CAUCE_STEP(SignedLog);
+
+  /// It learns nothing.
+  struct Learned : FunctionTransformer::Learned {
+    static void plan_row(RowPlan& plan);
+    static void plan_inverse(RowPlan& plan);
+    static Learned load(const ArchiveReader& /*archive*/, const Signature& /*signature*/) { return {}; }
+  };
+
+  static Learned learn(const Task& /*task*/) { return {}; }
+};
 
 }  // namespace cauce

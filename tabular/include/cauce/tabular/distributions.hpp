@@ -26,6 +26,8 @@ struct QuantileTransformer {
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
+    void plan_inverse(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -59,6 +61,8 @@ struct PowerTransformer {
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
+    void plan_inverse(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -99,6 +103,7 @@ struct KBinsDiscretizer {
     /// Gives the middle of each bin.
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

@@ -25,6 +25,7 @@ struct DummyClassifier {
 
     Array<double> predict(const Table& table) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -45,6 +46,7 @@ struct DummyRegressor {
 
     Array<double> predict(const Table& table) const { return std::vector(table.rows(), mean); }
     Table statistics(const Signature& /*signature*/) const { return {{"mean", Column::of_numbers({mean})}}; }
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const { archive.put("mean", mean); }
     static Learned load(const ArchiveReader& archive, const Signature& /*signature*/) {
       return {archive.get<double>("mean")};

@@ -38,6 +38,7 @@ struct OneHotEncoder {
     Dictionary known;     ///< The levels seen in training, sorted.
     Dictionary features;  ///< The levels of the output.
     Array<Code> slots;  ///< The feature of a missing cell, then of each known level; `missing_code` for none.
+    Code unknown = missing_code;  ///< The feature of a new level, which only an imported encoder has.
   };
 
   /// The features of each column.
@@ -48,6 +49,7 @@ struct OneHotEncoder {
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -72,6 +74,7 @@ struct OrdinalEncoder {
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -108,6 +111,7 @@ struct TargetEncoder {
 
     Table transform(const Table& table) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

@@ -21,6 +21,7 @@ struct FittedForest {
 
   Array<double> predict(const Table& table) const { return ensemble.mean(table); }
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const { ensemble.plan_mean(plan); }
   void save(ArchiveWriter& archive) const;
   static FittedForest load(const ArchiveReader& archive, const Signature& signature);
 };

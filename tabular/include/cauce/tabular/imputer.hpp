@@ -33,6 +33,7 @@ struct SimpleImputer {
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

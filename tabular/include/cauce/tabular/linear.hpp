@@ -20,6 +20,7 @@ struct LinearWeights {
   /// All rows' first score, then all rows' second, and so on. The table is a step's checked input.
   Array<double> predict(const Table& table) const;
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const;
   void save(ArchiveWriter& archive) const;
   static LinearWeights load(const ArchiveReader& archive, const Signature& signature);
 };
@@ -38,6 +39,7 @@ struct LogisticRegression {
   /// With two classes, one score: the log-odds of the second. With more, a score for each.
   struct Learned : LinearWeights {
     Array<double> predict(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
 

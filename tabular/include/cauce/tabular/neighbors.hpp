@@ -62,6 +62,7 @@ struct KNeighborsClassifier {
     std::size_t class_count;                     ///< The number of classes.
 
     Array<double> predict(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -87,6 +88,7 @@ struct KNeighborsRegressor {
     Array<double> targets;                       ///< One for each row.
 
     Array<double> predict(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -110,6 +112,7 @@ struct NearestNeighbors {
     std::shared_ptr<const NeighborIndex> index;  ///< Searched by `kneighbors`.
 
     Table transform(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

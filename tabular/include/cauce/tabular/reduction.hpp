@@ -30,6 +30,7 @@ struct PCA {
     Table transform(const Table& table) const;
     Table inverse_transform(const Table& table, const Signature& signature) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -46,6 +47,7 @@ struct Selection {
 
   Table transform(const Table& table) const;
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const;
   void save(ArchiveWriter& archive) const;
   static Selection load(const ArchiveReader& archive, const Signature& signature);
 };

@@ -20,6 +20,8 @@ struct Scaling {
   Table transform(const Table& table) const;
   Table inverse_transform(const Table& table, const Signature& signature) const;
   Table statistics(const Signature& signature) const;
+  void plan_row(RowPlan& plan) const;
+  void plan_inverse(RowPlan& plan) const;
   void save(ArchiveWriter& archive) const;
   static Scaling load(const ArchiveReader& archive, const Signature& signature);
 };

@@ -68,6 +68,7 @@ struct SVC {
     Array<double> predict(const Table& table) const;
     /// The linear kernel's weights by feature name; for the others, the support vectors of each class.
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -98,6 +99,7 @@ struct SVR {
     Array<double> predict(const Table& table) const;
     /// The linear kernel's weights by feature name; for the others, the number of support vectors.
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

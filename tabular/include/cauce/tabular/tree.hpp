@@ -4,7 +4,7 @@
 ///     fmt::print("{}", export_text(first, forest.signature(), {.max_depth = 2}));
 #pragma once
 
-#include <cauce/core/archive.hpp>
+#include <cauce/core/contract.hpp>
 
 namespace cauce {
 
@@ -63,6 +63,11 @@ class TreeEnsemble {
               double scale = 1) const;
   /// The mean of all the trees' values, laid out in the same way.
   Array<double> mean(const Table& table) const;
+
+  /// For a Predictor: plans one row's sums, each from its `baseline` on, and their explanation.
+  std::span<double> plan_sums(RowPlan& plan, std::span<const double> baseline) const;
+  /// The same for one row's `mean`, which it gives as the step's output.
+  void plan_mean(RowPlan& plan) const;
 
   /// How the trees count towards importances.
   enum class Weighing { equally, by_gain };

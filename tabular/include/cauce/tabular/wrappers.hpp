@@ -48,6 +48,7 @@ struct CalibratedClassifier {
     std::vector<Curve> curves;
 
     Array<double> predict(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -80,6 +81,7 @@ struct ThresholdClassifier {
     Array<double> predict(const Table& table) const { return parts.front().model.outputs(table); }
     Rows choose(const Array<double>& outputs) const;
     Table statistics(const Signature& signature) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const;
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };
@@ -107,6 +109,7 @@ struct TransformedTargetRegressor {
     std::vector<FittedPart> parts;
 
     Array<double> predict(const Table& table) const;
+    void plan_row(RowPlan& plan) const;
     void save(ArchiveWriter& archive) const { archive.put_parts(parts); }
     static Learned load(const ArchiveReader& archive, const Signature& signature);
   };

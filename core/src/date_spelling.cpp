@@ -1,6 +1,5 @@
-#include "date_spelling.hpp"
-
 #include <cauce/core/ascii.hpp>
+#include <cauce/core/date_spelling.hpp>
 
 #include <algorithm>
 #include <array>
@@ -113,8 +112,10 @@ std::optional<minutes> read_offset(Cursor& cursor) {
 }  // namespace
 
 std::optional<std::int64_t> spelled_date(std::string_view cell, DateOrder order) {
-  const std::string lower = ascii_lower(cell.substr(0, 64));
-  Cursor cursor{lower};
+  std::array<char, 64> lower;  // A Predictor reads dates, and must not allocate.
+  const std::string_view start = cell.substr(0, lower.size());
+  std::ranges::transform(start, lower.begin(), [](char letter) { return ascii_lower(letter); });
+  Cursor cursor{{lower.data(), start.size()}};
   const std::optional<sys_days> midnight = read_day(cursor, order);
   if (!midnight) return std::nullopt;
   microseconds moment = midnight->time_since_epoch();
