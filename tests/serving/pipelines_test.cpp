@@ -90,6 +90,17 @@ TEST_CASE("trees read raw columns, on each instruction set") {
   });
 }
 
+TEST_CASE("trees whose columns all have few levels, and both zeros") {
+  const Task task = raw_task(300, 3, 1);
+  const Table rows = raw_task(200, 3, 2, true).features();
+  for (const auto* name : {"RandomForestClassifier", "HistGradientBoostingClassifier"})
+    CHECK(check_rows(named(name).fit(task.with_features(task.features().drop({"town"}))), rows) == 0);
+
+  const Table signs{{"x", Column::of_numbers({-3, -1, 1})}, {"y", Column::of_numbers({0.5, 2, 9})}};
+  const Table probes{{"x", Column::of_numbers({-2.5, -2, -1.5, -0.0, 0.0, 5e-324, -5e-324, missing_number})}};
+  CHECK(check_rows(named("DecisionTreeRegressor").fit({signs, {.target = "y"}}), probes) == 0);
+}
+
 TEST_CASE("a step with no hook for rows goes through a table") {
   const Step own = FunctionTransformer<"Doubled", doubled>{};
   const Table rows = raw_task(60, 2, 2, true).features();
@@ -106,6 +117,7 @@ TEST_CASE("8 threads share one model") {
   const Array<double> expected = to_row_major<double>(model.predict_proba(rows));
   std::vector<std::vector<double>> found(8);
   std::vector<std::jthread> threads;
+  threads.reserve(found.size());
   for (std::vector<double>& own : found) {
     threads.emplace_back([&] {
       Predictor predictor = model.predictor();

@@ -39,7 +39,8 @@ Array<T> looked_up(const Column& recoded, std::span<const T> values, T neutral) 
 /// The same for one row's cell.
 template <class T>
 CellRef looked_up(RowPlan& plan, const CellRef& recoded, Array<T> values, T neutral) {
-  return plan.derive(recoded, [=, code = recoded.code] { return looked_up<T>(*code, values, neutral); });
+  const std::span<const T> kept = plan.keep(std::move(values));
+  return plan.derive(recoded, [=, code = recoded.code] { return looked_up(*code, kept, neutral); });
 }
 
 /// The cells that the codes of `known` stand for, in the type that the column had in training.

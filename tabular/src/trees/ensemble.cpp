@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 
 #include "trees/binning.hpp"
@@ -106,6 +107,14 @@ struct TreeEnsemble::State {
   std::vector<CompiledTree> compiled;
   std::vector<std::size_t> level_counts;  // For each input column.
   std::size_t sum_count;
+  // Made for the first Predictor, so that a model with none does not pay for it.
+  mutable std::once_flag is_flattened = {};
+  mutable FlatTrees flat = {};
+
+  RowWalk& plan_walk(RowPlan& plan) const {
+    std::call_once(is_flattened, [this] { flat = FlatTrees{compiled, level_counts}; });
+    return plan.keep(RowWalk{compiled, flat, plan.inputs()});
+  }
 };
 
 TreeEnsemble::TreeEnsemble(std::vector<Tree> trees, const Schema& inputs, std::size_t sum_count) {
@@ -127,7 +136,7 @@ std::size_t TreeEnsemble::sum_count() const { return state_->sum_count; }
 
 void TreeEnsemble::add_to(std::span<double> sums, const Table& table, std::size_t first, std::size_t count,
                           double scale) const {
-  const auto& [all, compiled, level_counts, sum_count] = *state_;
+  const auto& [all, compiled, level_counts, sum_count, is_flattened, flat] = *state_;
   const std::size_t rows = table.rows();
   if (first > all.size() || count > all.size() - first) {
     throw OptionError{"{} trees from index {} were asked for, but there are {}", count, first, all.size()};
@@ -173,7 +182,7 @@ Array<double> TreeEnsemble::mean(const Table& table) const {
 
 std::span<double> TreeEnsemble::plan_sums(RowPlan& plan, std::span<const double> baseline) const {
   const std::span<double> sums = plan.room(sum_count());
-  RowWalk& walk = plan.keep(RowWalk{state_->compiled, plan.inputs()});
+  RowWalk& walk = state_->plan_walk(plan);
   plan.add([=, &walk] {
     std::ranges::copy(baseline, sums.begin());
     walk.add_to(sums, 1);
@@ -186,7 +195,7 @@ std::span<double> TreeEnsemble::plan_sums(RowPlan& plan, std::span<const double>
 void TreeEnsemble::plan_mean(RowPlan& plan) const {
   const std::span<double> sums = plan.room(sum_count());
   const auto count = static_cast<double>(trees().size());
-  RowWalk& walk = plan.keep(RowWalk{state_->compiled, plan.inputs()});
+  RowWalk& walk = state_->plan_walk(plan);
   plan.add([=, &walk, scale = scale_for_mean(trees().size())] {
     std::ranges::fill(sums, 0);
     walk.add_to(sums, scale);
