@@ -13,3 +13,7 @@ foreach(module tabular data nn)
     add_dependencies(benchmarks bench-${module})
   endif()
 endforeach()
+
+cauce_add_program(bench-serving SOURCES serving/predictor.cpp LINK cauce_bench_support cauce::tabular)
+cauce_add_program(bench-onnx SOURCES serving/onnx.cpp LINK cauce_bench_support onnxruntime::onnxruntime)
+add_dependencies(benchmarks bench-serving bench-onnx)

@@ -7,6 +7,3 @@ foreach(source IN LISTS sources)
   add_test(NAME examples.${name} COMMAND ${name})
   set_tests_properties(examples.${name} PROPERTIES LABELS examples)
 endforeach()
-
-# tests/cli runs this one on a model that it fits.
-cauce_add_program(predict_penguin SOURCES embedded/predict_penguin.cpp LINK cauce::tabular)

@@ -12,5 +12,6 @@ Registry with_neighbors(const Registry& registry);
 Registry with_svm(const Registry& registry);
 Registry with_wrappers(const Registry& registry);
 Registry with_fitted_networks(const Registry& registry);
+Registry with_imported_steps(const Registry& registry);
 
 }  // namespace cauce

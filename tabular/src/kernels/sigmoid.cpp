@@ -1,5 +1,6 @@
 #include "kernels/sigmoid.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -82,6 +83,13 @@ Sigmoid fit_sigmoid(std::span<const ScoredRow> rows) {
   }
   const Sigmoid fitted = minimise(samples, {0, std::log((positives + 1) / (negatives + 1))});
   return {fitted.slope * scale, fitted.intercept - fitted.slope * scale * mean};
+}
+
+double interpolated(std::span<const double> knots, std::span<const double> values, double score) {
+  const std::size_t next = std::ranges::upper_bound(knots, score) - knots.begin();
+  if (next == 0 || next == knots.size()) return values[next == 0 ? 0 : next - 1];
+  return std::lerp(values[next - 1], values[next],
+                   (score - knots[next - 1]) / (knots[next] - knots[next - 1]));
 }
 
 }  // namespace cauce

@@ -1,4 +1,4 @@
-// Platt's method for turning scores into probabilities.
+// Curves that turn scores into probabilities.
 #pragma once
 
 #include <cmath>
@@ -21,7 +21,10 @@ struct ScoredRow {
   double weight;
 };
 
-/// The likeliest sigmoid, with the labels smoothed by one row each way so that separable scores have one.
+/// Platt's likeliest sigmoid, with the labels smoothed by one row each way so that separable scores have one.
 Sigmoid fit_sigmoid(std::span<const ScoredRow> rows);
+
+/// The value at `score` of a curve that is straight between its sorted `knots`, and level beyond them.
+double interpolated(std::span<const double> knots, std::span<const double> values, double score);
 
 }  // namespace cauce

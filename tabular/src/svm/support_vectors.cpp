@@ -222,6 +222,13 @@ DecisionBlock plan_decisions(const SupportVectors& support, RowPlan& plan) {
   return decider.block();
 }
 
+void count_votes(const DecisionBlock& block, std::size_t row, std::span<const ClassPair> pairs,
+                 std::vector<int>& votes) {
+  std::ranges::fill(votes, 0);
+  for (std::size_t pair = 0; pair < pairs.size(); ++pair)
+    ++votes[block.at(row, pair) > 0 ? pairs[pair].second : pairs[pair].first];
+}
+
 Table linear_statistics(const SupportVectors& support, const Names& names) {
   Names features = support.vectors.feature_names();
   const std::size_t count = features.size();

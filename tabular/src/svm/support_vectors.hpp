@@ -29,6 +29,10 @@ struct DecisionBlock {
   double at(std::size_t row, std::size_t pair) const { return values[pair * padded(rows) + row]; }
 };
 
+/// For each class, how many pairs it wins in a row.
+void count_votes(const DecisionBlock& block, std::size_t row, std::span<const ClassPair> pairs,
+                 std::vector<int>& votes);
+
 /// Calls `visit` on blocks that cover the table, from several threads at once.
 void visit_decisions(const SupportVectors& support, const Table& table,
                      const std::function<void(const DecisionBlock&)>& visit);

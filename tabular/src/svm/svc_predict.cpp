@@ -82,14 +82,6 @@ struct ClassColumns {
   double& at(std::size_t row, std::size_t label) const { return first[label * stride + row]; }
 };
 
-/// For each class, how many pairs it wins in a row.
-void count_votes(const DecisionBlock& block, std::size_t row, std::span<const ClassPair> pairs,
-                 std::vector<int>& votes) {
-  std::ranges::fill(votes, 0);
-  for (std::size_t pair = 0; pair < pairs.size(); ++pair)
-    ++votes[block.at(row, pair) > 0 ? pairs[pair].second : pairs[pair].first];
-}
-
 /// Gives the highest probability to the class with the most votes, in the few rows where they disagree.
 void follow_votes(const DecisionBlock& block, std::span<const ClassPair> pairs, std::vector<int>& votes,
                   const ClassColumns& out) {

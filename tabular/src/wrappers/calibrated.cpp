@@ -54,11 +54,7 @@ Curve isotonic_curve(std::span<ScoredRow> rows) {
 double corrected(const Curve& curve, bool is_isotonic, double probability) {
   const auto& [knots, values] = curve;
   const double score = log_odds_of(probability);
-  if (!is_isotonic) return Sigmoid{values[1] - values[0], values[0]}(score);
-  const std::size_t next = std::ranges::upper_bound(knots, score) - knots.begin();
-  if (next == 0 || next == knots.size()) return values[next == 0 ? 0 : next - 1];
-  return std::lerp(values[next - 1], values[next],
-                   (score - knots[next - 1]) / (knots[next] - knots[next - 1]));
+  return is_isotonic ? interpolated(knots, values, score) : Sigmoid{values[1] - values[0], values[0]}(score);
 }
 
 /// Corrects one row, whose classes are `stride` apart. `raw` and `out` may be the same memory.
