@@ -11,7 +11,7 @@ namespace {
 /// An option that takes one word from a list, and stores what the word stands for.
 template <class Member, class T>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, Member& member,
-                        std::map<std::string, T> choices, const std::string& help) {
+                        const std::map<std::string, T>& choices, const std::string& help) {
   Names words;
   for (const auto& [word, value] : choices) words.push_back(word);
   const auto store = [&member, choices](const std::string& word) { member = choices.at(word); };
@@ -24,7 +24,7 @@ CLI::Option* add_list(CLI::App& app, const std::string& name, Names& member, con
   return app.add_option(name, member, help)->allow_extra_args(false)->type_name(type);
 }
 
-void add_reading(CLI::App& app, CsvOptions& options) {
+void add_reading(CLI::App& app, ReadOptions& options) {
   app.option_defaults()->group("READING, where a file is ambiguous");
   const auto store_separator = [&options](const std::string& word) {
     if (word.size() != 1 && word != "tab")
@@ -40,6 +40,7 @@ void add_reading(CLI::App& app, CsvOptions& options) {
              std::map<std::string, DateOrder>{{"day_first", DateOrder::day_first},
                                               {"month_first", DateOrder::month_first}},
              "How to read 03/04/2025");
+  app.add_option("--encoding", options.encoding, "Such as windows-1252; by default UTF-8")->type_name("NAME");
   add_list(app, "--missing", options.missing, "TEXT", "A spelling of a missing cell; the model remembers it");
   add_list(app, "--text", options.text, "COLUMNS", "Keep these as text")->delimiter(',');
   app.option_defaults()->group("OPTIONS");
@@ -59,8 +60,10 @@ CLI::App& add_command(CLI::App& app, Request& request, Command command, const st
     sub.add_option("MODEL", request.model_file, "A model file")->required()->type_name("");
   }
   const bool takes_either = command == Command::inspect;
+  if (!takes_either)
+    sub.add_option("--schema", request.schema, "What the columns may hold, as JSON")->type_name("FILE");
   sub.add_option(takes_either ? "FILE" : "DATA", request.data,
-                 takes_either ? "A model file or a table" : "A CSV file, or -")
+                 takes_either ? "A model file or a table" : "A CSV, JSON Lines or Parquet file, or -")
       ->required()
       ->type_name("");
   return sub;
@@ -91,7 +94,7 @@ void add_fit(CLI::App& app, Request& request) {
   fit.add_flag("--na-is-class,--na_is_class", request.roles.na_is_class, "A label such as NA is a class");
 
   fit.option_defaults()->group("COLUMNS that are no features");
-  add_list(fit, "--drop", request.dropped, "COLUMNS", "Leave these out")->delimiter(',');
+  add_list(fit, "--drop", request.reading.drop, "COLUMNS", "Leave these out")->delimiter(',');
   add_list(fit, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")->delimiter(',');
   fit.add_option("--weight", request.roles.weight, "How much each row counts")->type_name("COLUMN");
   fit.add_option("--group", request.roles.group, "Rows that inner splits keep together")->type_name("COLUMN");
@@ -125,13 +128,18 @@ std::variant<Request, int> parse_arguments(int argc, char** argv) {
   CLI::App& predict =
       add_command(app, request, Command::predict, "predict", "Write a prediction for each row, as CSV",
                   "penguins.cauce new.csv -o predictions.csv");
-  predict.add_option("-o,--output", request.output, "By default, standard output")->type_name("FILE");
+  predict
+      .add_option("-o,--output", request.output,
+                  "A .csv, .csv.gz or .parquet file; by default, standard output")
+      ->type_name("FILE");
   add_list(predict, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")
       ->delimiter(',');
   add_command(app, request, Command::evaluate, "evaluate", "Score a model on labelled rows",
               "penguins.cauce test.csv");
   add_command(app, request, Command::inspect, "inspect", "Show what a model file or a table holds",
-              "penguins.cauce");
+              "penguins.cauce")
+      .add_option("--by", request.described_by, "Describe a table for each value of this column")
+      ->type_name("COLUMN");
   add_command(app, request, Command::options, "options",
               "List the options of a kind of model, of a step, or of all steps", "logistic")
       .add_option("NAME", request.kind, "A kind such as forest, or a step such as PCA")

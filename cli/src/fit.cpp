@@ -54,18 +54,6 @@ Roles roles_for(const Recipe& recipe, Roles roles) {
   return roles;
 }
 
-Task read_task(const Request& request, const Roles& roles) {
-  // As text, an id keeps its spelling, and nothing in an unused column can be a fault.
-  CsvOptions options = request.reading;
-  options.text.insert(options.text.end(), request.dropped.begin(), request.dropped.end());
-  const Names typed{roles.target, roles.weight, roles.time};
-  std::ranges::copy_if(roles.ids, std::back_inserter(options.text),
-                       [&](const std::string& id) { return std::ranges::count(typed, id) == 0; });
-  const Table table = read_csv(request.data, options);
-  if (table.rows() == 0) throw DataError{"'{}' has a header but no rows", request.data.string()};
-  return {table.drop(request.dropped), roles};
-}
-
 void warn_of_identifiers(const Task& task) {
   constexpr std::size_t fewest_rows = 20;
   for (const auto& [name, column] : task.features().columns()) {
@@ -107,12 +95,12 @@ void fit(Session& session) {
   const Roles roles = roles_for(recipe, request.roles);
   session.check_output();
 
-  const Task task = session.timed("read", [&] { return read_task(request, roles); });
+  const Task task = session.read_task(roles);
   const Step step = with_settings(
       task.roles().problem == Problem::regression ? *recipe.regressor : *recipe.classifier, request);
   if (!request.kind.empty() && request.kind != "dummy") warn_of_identifiers(task);
   const Model model = session.timed("fit", [&] { return step.fit(task); });
-  SavedModel{model, request.reading.missing}.save(request.output);
+  model.save(request.output);
   report(session, model, task);
 }
 

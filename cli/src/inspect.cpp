@@ -1,5 +1,7 @@
 #include <cauce/core/categories.hpp>
+#include <cauce/core/describe.hpp>
 #include <cauce/core/error.hpp>
+#include <cauce/core/profile.hpp>
 
 #include <fmt/format.h>
 
@@ -27,16 +29,45 @@ Json json_of(const Field& field) {
   return json;
 }
 
-Table schema_table(const Schema& schema) {
-  Names types;
-  Names levels;
-  for (const Field& field : schema.fields()) {
-    types.emplace_back(to_string(field.type));
-    levels.push_back(field.levels.size() == 0 ? "" : quoted_list(field.levels.levels(), 5));
+/// The model's inputs, with what is declared of them and what training showed.
+Json json_of_inputs(const Model& model) {
+  const Declarations& declared = declarations_of(model);
+  const Json declarations = Json::parse(declared.to_json())["columns"];
+  const std::optional<Profile> profile = profile_of(model);
+  Json inputs = Json::array();
+  for (const Field& field : model.input_schema().fields()) {
+    Json input = json_of(field);
+    if (const Declaration* declaration = declared.find(field.name)) {
+      input["declared"] = declarations[declaration - declared.columns().data()];
+      input["declared"].erase("name");
+    }
+    if (profile) {
+      const ColumnProfile& column = profile->columns[inputs.size()];
+      input["missing_share"] = column.missing_share;
+      if (!column.quantiles.empty()) input["range"] = {column.quantiles.front(), column.quantiles.back()};
+    }
+    inputs.push_back(std::move(input));
   }
-  return {{"column", Column::of_names(schema.names())},
-          {"type", Column::of_names(types)},
-          {"levels", Column::of_names(levels)}};
+  return inputs;
+}
+
+Table table_of_inputs(const Model& model, const Json& inputs) {
+  Names types;
+  Names values;
+  Names declared;
+  for (const Json& input : inputs) {
+    types.push_back(input["type"]);
+    values.push_back(input.contains("levels") ? quoted_list(input["levels"].get<Names>(), 5) : "");
+    if (input.contains("range"))
+      values.back() =
+          fmt::format("{:.6g} to {:.6g}", input["range"][0].get<double>(), input["range"][1].get<double>());
+    declared.push_back(input.contains("declared") ? input["declared"].dump() : "");
+  }
+  const Table table{{"column", Column::of_names(model.input_schema().names())},
+                    {"type", Column::of_names(types)},
+                    {"in training", Column::of_names(values)}};
+  return declarations_of(model).columns().empty() ? table
+                                                  : table.with("declared", Column::of_names(declared));
 }
 
 /// Adds the step at `path` and, after it, each of its parts.
@@ -53,11 +84,11 @@ void describe_steps(const Model& model, const std::string& path, Json& steps, st
   if (model.parts().empty() || statistics.rows() > 0) text += '\n' + heading + '\n';
   if (statistics.rows() > 0) text += to_string(statistics, 30) + '\n';
   for (const auto& [name, part] : model.parts())
-    describe_steps(part, path.empty() ? name : path + '.' + name, steps, text);
+    describe_steps(part, path.empty() ? name : fmt::format("{}.{}", path, name), steps, text);
 }
 
 void inspect_model(Session& session) {
-  const Model model = SavedModel::load(session.request.data, session.program.steps).model;
+  const Model model = Model::load(session.request.data, session.program.steps);
   const Roles& roles = model.signature().roles;
   Json json{{"contents", "model"}, {"kind", to_string(model.kind())}};
   std::string text = fmt::format("A {}", to_string(model.kind()));
@@ -73,30 +104,29 @@ void inspect_model(Session& session) {
     json["positive"] = roles.positive;
     text += fmt::format(" (positive: '{}')", roles.positive);
   }
-  json["schema"] = Json::array();
-  for (const Field& field : model.input_schema().fields()) json["schema"].push_back(json_of(field));
-  text += "\n\n" + to_string(schema_table(model.input_schema()), SIZE_MAX) + '\n';
+  json["schema"] = json_of_inputs(model);
+  text += "\n\n" + to_string(table_of_inputs(model, json["schema"]), SIZE_MAX) + '\n';
   describe_steps(model, "", json["steps"], text);
   session.finish(std::move(json), text);
 }
 
 void inspect_table(Session& session) {
-  const Table table =
-      session.timed("read", [&] { return read_csv(session.request.data, session.request.reading); })
-          .map([](const Column& column, std::size_t) {
-            return column.type() == ColumnType::category ? categorize(column) : column;
-          });
+  const Request& request = session.request;
+  const Table table = session.timed("read", [&] { return read_table(request.data, request.reading); });
+  const Table description = request.described_by.empty() ? describe(table).drop({"rows"})
+                                                         : describe_by(table, request.described_by);
   Json json{{"contents", "table"}, {"rows", table.rows()}, {"schema", Json::array()}};
-  std::vector<std::int64_t> missing;
-  for (const auto& [name, column] : table.columns()) {
-    missing.push_back(column.missing_count());
-    json["schema"].emplace_back(json_of(Field{name, column.type(), column.levels()}))["missing"] =
-        missing.back();
+  if (request.json) {
+    for (const auto& [name, column] : table.columns()) {
+      const Dictionary levels =
+          column.type() == ColumnType::category ? categorize(column).levels() : Dictionary{};
+      json["schema"].emplace_back(json_of(Field{name, column.type(), levels}))["missing"] =
+          column.missing_count();
+    }
+    json["description"] = cli::json_of(description);
   }
-  const Table shown = schema_table(Schema::of(table)).with("missing", Column::of_integers(missing));
   session.finish(std::move(json),
-                 fmt::format("{} rows\n\n{}\n", table.rows(),
-                             to_string(shown.select({"column", "type", "missing", "levels"}), SIZE_MAX)));
+                 fmt::format("{} rows\n\n{}\n", table.rows(), to_string(description, SIZE_MAX)));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <cauce/core/random.hpp>
 #include <cauce/core/task.hpp>
-#include <cauce/io/csv.hpp>
+#include <cauce/io/read.hpp>
 
 namespace cauce::cli {
 
@@ -14,14 +14,15 @@ struct Request {
   std::filesystem::path data;
   std::filesystem::path model_file;
   std::filesystem::path output;
-  CsvOptions reading;
+  std::filesystem::path schema;
+  ReadOptions reading;
+  std::string described_by;
 
   std::string kind;
   std::filesystem::path spec;
   Names settings;  // Each is PATH=VALUE.
   std::optional<Seed> seed;
   Roles roles;
-  Names dropped;
 
   std::optional<std::size_t> threads;
   bool json = false;

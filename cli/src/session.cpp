@@ -10,18 +10,6 @@
 
 namespace cauce::cli {
 
-void SavedModel::save(const std::filesystem::path& path) const {
-  ArchiveWriter archive;
-  archive.put_model(model);
-  if (!missing.empty()) archive.child("csv").put("missing", missing);
-  archive.save(path, "model");
-}
-
-SavedModel SavedModel::load(const std::filesystem::path& path, const Registry& registry) {
-  const ArchiveReader archive = ArchiveReader::open(path, "model", registry);
-  return {archive.model(), archive.has("csv") ? archive.child("csv").get<Names>("missing") : Names{}};
-}
-
 void Session::on_progress(const Progress& progress) {
   if (!request.quiet && isatty(STDERR_FILENO) != 0) bar_.on_progress(progress);
 }
@@ -31,21 +19,26 @@ void Session::on_warning(std::string_view message) {
   log_.on_warning(message);
 }
 
-Table Session::read_for(const SavedModel& saved, std::vector<Field> more) {
-  const std::span<const Field> inputs = saved.model.input_schema().fields();
-  std::erase_if(more,
-                [&](const Field& field) { return std::ranges::count(inputs, field.name, &Field::name) > 0; });
-  more.insert(more.end(), inputs.begin(), inputs.end());
-  CsvOptions options = request.reading;
-  options.schema = Schema{std::move(more)};
-  options.missing.insert(options.missing.end(), saved.missing.begin(), saved.missing.end());
-  return timed("read", [&] { return read_csv(request.data, options); });
+Declarations Session::declarations() const {
+  if (request.schema.empty()) return {};
+  const Array<std::byte> bytes = read_file(request.schema);
+  try {
+    return Declarations::from_json({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  } catch (const OptionError& error) {
+    throw OptionError{"'{}': {}", request.schema.string(), error.what()};
+  }
+}
+
+Task Session::read_task(const Roles& roles) {
+  return timed("read",
+               [&] { return cauce::read_task(request.data, roles, declarations(), request.reading); });
 }
 
 void Session::check_output() const {
   if (request.output.empty()) return;
   std::error_code absent;
-  for (const std::filesystem::path& input : {request.data, request.model_file, request.spec}) {
+  for (const std::filesystem::path& input :
+       {request.data, request.model_file, request.spec, request.schema}) {
     if (is_regular_file(input, absent) && equivalent(input, request.output, absent)) {
       throw OptionError{"the output '{}' is also an input; choose another name", request.output.string()};
     }
@@ -55,13 +48,14 @@ void Session::check_output() const {
 }
 
 void Session::finish(Json json, std::string_view text) const {
-  std::string printed{text};
-  if (request.json) {
-    if (!seconds_.empty()) json["seconds"] = seconds_;
-    json["warnings"] = log_.warnings();
-    printed = json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-  }
-  if (std::fwrite(printed.data(), 1, printed.size(), stdout) != printed.size() || std::fflush(stdout) != 0) {
+  if (!request.json) return print(text);
+  if (!seconds_.empty()) json["seconds"] = seconds_;
+  json["warnings"] = log_.warnings();
+  print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw FileError{"cannot write to standard output: {}", std::generic_category().message(errno)};
   }
 }

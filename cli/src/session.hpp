@@ -12,15 +12,6 @@ namespace cauce::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// A model, and the spellings of a missing cell that its training file was read with.
-struct SavedModel {
-  Model model;
-  Names missing;
-
-  void save(const std::filesystem::path& path) const;
-  static SavedModel load(const std::filesystem::path& path, const Registry& registry);
-};
-
 /// Sends progress and warnings to standard error, and the result to standard output.
 class Session : public Observer {
  public:
@@ -30,17 +21,17 @@ class Session : public Observer {
   void on_progress(const Progress& progress) override;
   void on_warning(std::string_view message) override;
 
-  /// Runs `work`, and notes its seconds under `name`.
+  /// Runs `work`, and adds its seconds to those under `name`.
   template <class Work>
-  auto timed(const std::string& name, Work work) {
-    const auto start = std::chrono::steady_clock::now();
-    auto result = work();
-    seconds_[name] = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
-    return result;
+  auto timed(const std::string& name, const Work& work) {
+    const Stopwatch stopwatch{seconds_[name]};
+    return work();
   }
 
-  /// Reads the data with the types that the model expects, and those of `more` columns.
-  Table read_for(const SavedModel& saved, std::vector<Field> more);
+  /// What --schema declares.
+  Declarations declarations() const;
+  /// Reads the data to fit on.
+  Task read_task(const Roles& roles);
   /// Fails now, and not after the work, if the output cannot be written or would replace an input.
   void check_output() const;
   /// Prints `json`, with the seconds and warnings, if that was asked for, and otherwise `text`.
@@ -50,10 +41,22 @@ class Session : public Observer {
   const Program& program;
 
  private:
+  struct Stopwatch {
+    ~Stopwatch() {
+      seconds += std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+    }
+
+    double& seconds;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  };
+
   ProgressBar bar_{stderr};
   WarningLog log_;
-  Json seconds_ = Json::object();
+  std::map<std::string, double> seconds_;
 };
+
+/// Writes to standard output. Throws FileError if that fails.
+void print(std::string_view text);
 
 Json json_of(const Value& value);
 /// A list with an object for each row.

@@ -216,7 +216,9 @@ Model ArchiveReader::model() const {
     for (const auto& [option, json] : node_->at("options").items())
       options.push_back({option, value_of(json)});
     detail::LearnedPointer learned = load(unprefixed_child("learned"), signature);
-    loaded = detail::make_model({name, std::move(options), traits, std::move(signature), std::move(learned)});
+    ProfileMaker profile = profile_in(*this, signature.inputs);
+    loaded = detail::make_model({name, std::move(options), traits, std::move(signature), std::move(learned),
+                                 declarations_in(*this), std::move(profile)});
   });
   return *std::move(loaded);
 }

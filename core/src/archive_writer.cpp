@@ -101,6 +101,7 @@ void ArchiveWriter::put_model(const Model& model) {
   put_schema("inputs", model.input_schema());
   if (model.kind() != Kind::transformer) put_roles(child("roles"), model.signature().roles);
   if (model.kind() == Kind::classifier) put_column("classes", model.classes().values());
+  put_input_record(*this, model);
   ArchiveWriter learned = unprefixed_child("learned");
   model.state().learned->save(learned);
 }

@@ -1,26 +1,32 @@
 #include "json.hpp"
 
 #include <cauce/core/error.hpp>
+#include <cauce/core/json_depth.hpp>
 
 #include <cmath>
 
 namespace cauce {
-namespace {
 
-// The parser itself needs no stack, but copying and printing the result recurse.
-void require_shallow(const Json& json, int depth) {
-  if (!json.is_structured()) return;
-  if (depth >= max_json_depth) throw FileError{"its JSON nests more than {} deep", max_json_depth};
-  for (const Json& child : json) require_shallow(child, depth + 1);
+std::optional<std::size_t> too_deep_at(std::string_view json) {
+  std::size_t depth = 0;
+  bool is_in_string = false;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    if (json[i] == '"') is_in_string = !is_in_string;
+    if (is_in_string) {
+      i += json[i] == '\\' ? 1 : 0;
+    } else if (json[i] == '}' || json[i] == ']') {
+      depth -= depth > 0 ? 1 : 0;
+    } else if ((json[i] == '{' || json[i] == '[') && ++depth > max_json_depth) {
+      return i;
+    }
+  }
+  return std::nullopt;
 }
 
-}  // namespace
-
 Json parse_json(std::string_view text) {
+  if (too_deep_at(text)) throw FileError{"its JSON nests more than {} deep", max_json_depth};
   try {
-    Json json = Json::parse(text);
-    require_shallow(json, 0);
-    return json;
+    return Json::parse(text);
   } catch (const Json::exception& error) {
     throw FileError{"its JSON does not parse: {:.200}", error.what()};
   }

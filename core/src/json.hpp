@@ -11,9 +11,6 @@ namespace cauce {
 
 using Json = nlohmann::json;
 
-/// How deep lists and objects may nest.
-inline constexpr int max_json_depth = 128;
-
 /// Parses `text`. Throws FileError if it is not JSON or nests too deep.
 Json parse_json(std::string_view text);
 

@@ -60,6 +60,7 @@ const Schema& Model::output_schema() const { return state_->outputs; }
 
 Table Model::checked(const Table& table) const {
   Table conformed = input_schema().conform(table);
+  state_->declarations.check(conformed);
   require_cells(conformed, state_->traits, name());
   return conformed;
 }

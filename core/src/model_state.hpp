@@ -3,6 +3,8 @@
 
 #include <cauce/core/contract.hpp>
 
+#include "profiling.hpp"
+
 namespace cauce::detail {
 
 struct ModelState {
@@ -11,6 +13,8 @@ struct ModelState {
   Traits traits;
   Signature signature;
   LearnedPointer learned;
+  Declarations declarations = {};
+  ProfileMaker profile = {};
   Schema outputs = {};
 };
 

@@ -2,9 +2,12 @@
 #include <cauce/core/categories.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/schema.hpp>
+#include <cauce/core/spelling.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 
 namespace cauce {
 namespace {
@@ -39,6 +42,22 @@ std::string type_fault(const Column& column, const Field& field) {
                      to_string(field.type));
 }
 
+/// `table`, with the names that differ from expected ones only by case or space spelled as those.
+Table with_expected_names(const Table& table, const Names& expected) {
+  if (std::ranges::all_of(expected, [&](const std::string& name) { return table.find(name) != nullptr; }))
+    return table;
+  std::vector<NamedColumn> columns;
+  for (std::string& name : respell_names(table.names(), Dictionary{expected}))
+    columns.push_back({std::move(name), table[columns.size()]});
+  return {std::move(columns), table.rows()};
+}
+
+Column with_expected_levels(const Column& column, const Dictionary& expected) {
+  Column recoded = recode(column, expected);
+  if (recoded.levels().size() == expected.size()) return recoded;
+  return recode(respell_levels(recoded, expected), expected);
+}
+
 }  // namespace
 
 Schema Schema::of(const Table& table) {
@@ -56,12 +75,13 @@ Table Schema::empty_table() const {
 }
 
 Table Schema::conform(const Table& table) const {
-  Names names;
+  Names names(fields_.size());
+  std::ranges::transform(fields_, names.begin(), &Field::name);
+  const Table renamed = with_expected_names(table, names);
   Names absent;
   std::vector<std::string> faults;
   for (const Field& field : fields_) {
-    names.push_back(field.name);
-    const Column* column = table.find(field.name);
+    const Column* column = renamed.find(field.name);
     if (column == nullptr) {
       absent.push_back(field.name);
     } else if (!can_stand_in(*column, field) && !is_blank(*column)) {
@@ -75,10 +95,10 @@ Table Schema::conform(const Table& table) const {
   }
   if (!faults.empty()) throw DataError{"{}", fmt::join(faults, "\n")};
 
-  return table.select(names).map([this](const Column& column, std::size_t position) {
+  return renamed.select(names).map([this](const Column& column, std::size_t position) {
     const Field& field = fields_[position];
     if (!can_stand_in(column, field)) return Column::of_missing(field.type, column.size(), field.levels);
-    return field.type == ColumnType::category ? recode(column, field.levels) : column;
+    return field.type == ColumnType::category ? with_expected_levels(column, field.levels) : column;
   });
 }
 

@@ -40,7 +40,7 @@ Task training_task(const detail::AnyStep& step, const Task& task) {
 
   const Traits traits = step.traits();
   require_types(features, traits, step.name());
-  const Task counted = without_weightless_rows(task.with_features(features));
+  const Task counted = without_weightless_rows(task.unprofiled().with_features(features));
   require_cells(counted.features(), traits, step.name(), counted.source_rows());
   // A dictionary outlives a split, so it may list levels that only held-out rows have.
   return counted.with_features(counted.features().map([](const Column& column, std::size_t) {
@@ -71,11 +71,19 @@ Signature signature_of(const detail::AnyStep& step, const Task& task) {
   return signature;
 }
 
-Model assemble(const Step& step, Signature signature, detail::LearnedPointer learned) {
+/// `training` is what became of `given`.
+Model assemble(const Step& step, const Task& given, const Task& training, Signature signature,
+               detail::LearnedPointer learned) {
   std::vector<Setting> own_options;
   step.edited([&](const Options& options) { own_options = options.settings(); });
-  return detail::make_model({std::string{step.name()}, std::move(own_options), step.traits(),
-                             std::move(signature), std::move(learned)});
+  detail::ModelState state{std::string{step.name()}, std::move(own_options), step.traits(),
+                           std::move(signature), std::move(learned)};
+  if (given.is_profiled()) {
+    state.declarations = given.declarations().filtered(
+        [&](const Declaration& declared) { return training.features().find(declared.name) != nullptr; });
+    state.profile = profiling(training.features());
+  }
+  return detail::make_model(std::move(state));
 }
 
 /// The training output, with the rows of weight 0 transformed and put back in their places.
@@ -97,7 +105,7 @@ Model Step::fit(const Task& task) const {
   validate();
   const Task training = training_task(*step_, task);
   Signature signature = signature_of(*step_, training);
-  return assemble(*this, std::move(signature), step_->learn(training));
+  return assemble(*this, task, training, std::move(signature), step_->learn(training));
 }
 
 SharedOutputs Step::predict_each(std::span<const Step> steps, const Task& task, const Table& table,
@@ -121,7 +129,7 @@ FitOutput<> Step::fit_transform(const Task& task) const {
   }
   const Task training = training_task(*step_, task);
   auto [learned, output] = step_->learn_transform(training);
-  const Model model = assemble(*this, signature_of(*step_, training), std::move(learned));
+  const Model model = assemble(*this, task, training, signature_of(*step_, training), std::move(learned));
   if (!output) output = model.transform(training.features());
   return {model, task.with_features(with_weightless_rows(*output, model, task))};
 }

@@ -1,5 +1,6 @@
 #include <cauce/core/ascii.hpp>
 #include <cauce/core/categories.hpp>
+#include <cauce/core/declarations.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/task.hpp>
 
@@ -109,6 +110,34 @@ Labels labels_of(const Column& target, std::string_view name) {
   return {Classes{(target.type() == ColumnType::category ? coded : target).take(examples)}, codes};
 }
 
+/// Where a column's cells lie, which tells a column that was passed on from one that was replaced.
+const void* cells_of(const Column& column) {
+  if (const Array<float>* floats = column.floats()) return floats->data();
+  if (column.type() == ColumnType::number) return column.numbers().data();
+  const bool has_codes = column.type() == ColumnType::category || column.type() == ColumnType::one_hot;
+  return has_codes ? static_cast<const void*>(column.codes().data()) : column.integers().data();
+}
+
+void refuse_late_features(const Table& features, const Declarations& declarations) {
+  Names late;
+  for (const Declaration& declared : declarations.columns()) {
+    if (declared.known == Known::after_outcome && features.find(declared.name) != nullptr)
+      late.push_back(declared.name);
+  }
+  if (late.empty()) return;
+  throw DataError{"a column that is known only after the outcome cannot be a feature; drop {}",
+                  quoted_list(late, late.size())};
+}
+
+/// What either declares. Where both speak of a column, `top` rules.
+Declarations united(const Declarations& top, const Declarations& bottom) {
+  top.require_same_units(bottom);
+  std::vector<Declaration> columns{top.columns().begin(), top.columns().end()};
+  std::ranges::copy_if(bottom.columns(), std::back_inserter(columns),
+                       [&](const Declaration& declared) { return top.find(declared.name) == nullptr; });
+  return Declarations{std::move(columns), top.conventions()};
+}
+
 }  // namespace
 
 Names Roles::columns() const {
@@ -129,17 +158,28 @@ Classes::Classes(Column values) : values_{std::move(values)} {
 }
 
 struct Task::State {
-  State(Roles given_roles, Table given_columns, Array<std::size_t> given_rows, Classes given_classes = {})
+  State(Roles given_roles, Table given_columns, Array<std::size_t> given_rows, Classes given_classes = {},
+        Declarations given_declarations = {})
       : roles{std::move(given_roles)},
         columns{std::move(given_columns)},
         source_rows{std::move(given_rows)},
         source_classes{std::move(given_classes)},
+        declarations{std::move(given_declarations)},
         weights{roles.weight.empty() ? Array<double>{} : columns[roles.weight].numbers()} {}
+
+  std::shared_ptr<const State> with(Declarations other) const {
+    const auto changed =
+        std::make_shared<State>(roles, columns, source_rows, source_classes, std::move(other));
+    const std::scoped_lock lock{labels_mutex};
+    changed->labels = labels;
+    return changed;
+  }
 
   Roles roles;
   Table columns;
   Array<std::size_t> source_rows;
   Classes source_classes;
+  Declarations declarations;
   Array<double> weights;
   mutable std::mutex labels_mutex;
   mutable std::optional<Labels> labels;
@@ -204,8 +244,8 @@ Task Task::take(std::span<const std::size_t> rows) const {
   Table columns = role_columns().take(rows);
   Task taken = *this;
   taken.features_ = std::move(features);
-  taken.state_ =
-      std::make_shared<State>(roles(), std::move(columns), gather(source_rows(), rows), source_classes());
+  taken.state_ = std::make_shared<State>(roles(), std::move(columns), gather(source_rows(), rows),
+                                         source_classes(), declarations());
   return taken;
 }
 
@@ -215,7 +255,37 @@ Task Task::with_features(Table features) const {
   }
   Task changed = *this;
   changed.features_ = std::move(features);
+  if (!is_profiled_ || declarations().columns().empty()) return changed;
+
+  // A declaration speaks of a column as it came, and not of what a step made of it.
+  changed.state_ = state_->with(declarations().filtered([&](const Declaration& declared) {
+    const Column* before = features_.find(declared.name);
+    const Column* after = changed.features_.find(declared.name);
+    return before == nullptr || after == nullptr || cells_of(*before) == cells_of(*after);
+  }));
+  refuse_late_features(changed.features_, declarations());
   return changed;
+}
+
+const Declarations& Task::declarations() const { return state_->declarations; }
+
+Task Task::with_declarations(const Declarations& declarations) const {
+  const Table whole = table();
+  for (const Declaration& declared : declarations.columns()) {
+    if (declared.known == Known::after_outcome || whole.find(declared.name) != nullptr) continue;
+    throw DataError{"column '{}' is declared, but the table lacks it{}", declared.name,
+                    suggestion(declared.name, whole.names())};
+  }
+  this->declarations().require_same_units(declarations);
+  refuse_late_features(features_, declarations);
+  declarations.check(whole);
+
+  Task declared = *this;
+  const Conventions& given = declarations.conventions();
+  declared.state_ =
+      state_->with(Declarations{{declarations.columns().begin(), declarations.columns().end()},
+                                given == Conventions{} ? this->declarations().conventions() : given});
+  return declared;
 }
 
 Task Task::unprofiled() const {
@@ -233,9 +303,13 @@ Task concat(const Task& top, const Task& bottom) {
   Classes source_classes;
   if (classes.size() > 0)
     source_classes = labels_of(concat(classes, bottom.source_classes().values()), "").classes;
-  return {
-      concat(top.features(), bottom.features()),
-      std::make_shared<Task::State>(top.roles(), std::move(columns), std::move(source_rows), source_classes)};
+  Task both{concat(top.features(), bottom.features()),
+            std::make_shared<Task::State>(top.roles(), std::move(columns), std::move(source_rows),
+                                          source_classes, united(top.declarations(), bottom.declarations()))};
+  both.is_profiled_ = top.is_profiled();
+  refuse_late_features(both.features(), both.declarations());
+  if (both.is_profiled()) both.declarations().check(both.table());
+  return both;
 }
 
 }  // namespace cauce

@@ -1,40 +1,63 @@
-// The fast first reading of a file: each column as plain integers, plain numbers, or else its text.
+// The fast first reading of text: each column as plain integers, numbers or ISO dates, or else as written.
 #pragma once
 
-#include <cauce/core/table.hpp>
-
-#include "csv_parser.hpp"
+#include "coder.hpp"
+#include "table_source.hpp"
 
 namespace cauce {
 
-/// How the cells of one column are read.
-struct CellRules {
-  bool as_text = false;
-  char decimal = '.';
-  std::span<const std::string> missing = {};
+/// Cells with nothing in them, which suit a column of any type.
+struct EmptyCells {
+  std::size_t count = 0;
+};
+
+struct TextCells {
+  Array<Code> codes;
+  std::string joined_levels;
+  Rows level_ends;
 };
 
 /// One column's cells in one block.
-class ColumnPiece {
+using ColumnPiece = std::variant<EmptyCells, Column, TextCells>;
+
+ColumnPiece piece_of(std::span<const std::string_view> cells, const CellRules& rules);
+
+/// Copies pieces into their column's final memory, so that they need not all be held.
+class ColumnBuilder {
  public:
-  ColumnPiece() = default;
-  ColumnPiece(std::span<const std::string_view> cells, const CellRules& rules);
-
-  bool is_text() const { return std::holds_alternative<Texts>(cells_); }
-  std::size_t size() const;
-
-  /// The pieces as one column. Either all are text or none is.
-  friend Column joined(std::vector<ColumnPiece> pieces);
+  /// It makes room for `expected_rows` in all. Memory that it never fills costs nothing.
+  void append(const ColumnPiece& piece, std::size_t expected_rows);
+  /// Whether the column is text, which it is if a piece is or if the pieces' types do not mix.
+  bool is_text() const { return is_mixed_ || type_ == ColumnType::category; }
+  /// Whether it is text, but some pieces were not and must be read again.
+  bool is_mixed() const { return is_mixed_; }
+  Column finish() &&;
 
  private:
-  struct Texts {
-    std::vector<Code> codes;
-    Names levels;
+  template <class T>
+  class Growing {
+   public:
+    /// The first of `count` more cells.
+    T* extend(std::size_t count, std::size_t expected);
+    Array<T> finish() && { return Array<T>{std::move(cells_)}.slice(0, size_); }
+
+   private:
+    Buffer<T> cells_;
+    std::size_t size_ = 0;
   };
 
-  static Texts read_texts(std::span<const std::string_view> cells, const CellRules& rules);
+  bool make_way_for(ColumnType type);
+  void append_missing(std::size_t count);
+  void append_texts(const TextCells& texts);
 
-  std::variant<std::vector<std::int64_t>, std::vector<double>, Texts> cells_;
+  std::optional<ColumnType> type_;
+  bool is_mixed_ = false;
+  std::size_t leading_empty_cells_ = 0;
+  std::size_t expected_rows_ = 0;
+  Growing<std::int64_t> integers_;
+  Growing<double> numbers_;
+  Growing<Code> codes_;
+  Coder<std::string> coder_;
 };
 
 }  // namespace cauce

@@ -15,14 +15,6 @@ bool ends_in_total_label(const NamedColumn& named) {
          word == "suma";
 }
 
-bool ends_in_sum(const NamedColumn& named) {
-  if (!is_numeric(named.column.type())) return false;
-  const Array<double> cells = named.column.numbers();
-  double sum = 0;
-  for (const double cell : cells.slice(0, cells.size() - 1)) sum += std::isnan(cell) ? 0 : cell;
-  return sum != 0 && std::abs(cells[cells.size() - 1] - sum) <= 1e-3 * std::abs(sum);  // It may be rounded.
-}
-
 }  // namespace
 
 bool is_filler(const Column& column, std::size_t position) {
@@ -33,9 +25,30 @@ bool is_filler(const Column& column, std::size_t position) {
   return (numbers[0] == 0 || numbers[0] == 1) && std::ranges::adjacent_find(numbers, skips) == numbers.end();
 }
 
-bool ends_in_totals(const Table& table) {
-  return table.rows() > 2 && std::ranges::any_of(table.columns(), ends_in_total_label) &&
-         std::ranges::any_of(table.columns(), ends_in_sum);
+void Totals::add(const Table& table) {
+  rows_ += table.rows();
+  sums_.resize(table.columns().size());
+  for (std::size_t position = 0; position < sums_.size(); ++position) {
+    if (!is_numeric(table[position].type())) continue;
+    double sum = 0;
+    for (const double cell : table[position].numbers()) sum += std::isnan(cell) ? 0 : cell;
+    sums_[position] += sum;
+  }
+}
+
+Table Totals::without_total(const Table& last_rows) {
+  const std::size_t rows = last_rows.rows();
+  if (rows == 0 || rows_ + rows <= 2 || std::ranges::none_of(last_rows.columns(), ends_in_total_label))
+    return last_rows;
+  Table above = last_rows.slice(0, rows - 1);
+  add(above);
+  for (std::size_t position = 0; position < sums_.size(); ++position) {
+    if (!is_numeric(last_rows[position].type()) || sums_[position] == 0) continue;
+    const double last = last_rows[position].slice(rows - 1, 1).numbers()[0];
+    if (std::abs(last - sums_[position]) <= 1e-3 * std::abs(sums_[position]))
+      return above;  // It may be rounded.
+  }
+  return last_rows;
 }
 
 }  // namespace cauce

@@ -1,7 +1,7 @@
 #include "text_column.hpp"
 
 #include <cauce/core/categories.hpp>
-#include <cauce/core/error.hpp>
+#include <cauce/core/spelling.hpp>
 
 #include <fmt/format.h>
 
@@ -21,23 +21,13 @@ Array<T> spread(const Column& texts, const std::vector<T>& by_level) {
   return cells;
 }
 
+bool is_number(const std::string& text) { return spelled_number(text, '.') || spelled_number(text, ','); }
+
 bool is_date(const std::string& text) {
   return spelled_date(text, DateOrder::day_first) || spelled_date(text, DateOrder::month_first);
 }
 
 }  // namespace
-
-Names respell(std::span<const std::string> texts, const Dictionary& spellings) {
-  std::multimap<std::string, const std::string*> by_lower_case;
-  for (const std::string& spelling : spellings.levels())
-    by_lower_case.emplace(ascii_lower(spelling), &spelling);
-  Names respelled;
-  for (const std::string& text : texts) {
-    const auto [first, last] = by_lower_case.equal_range(ascii_lower(text));
-    respelled.push_back(first != last && std::next(first) == last ? *first->second : text);
-  }
-  return respelled;
-}
 
 TextColumn::TextColumn(std::string name, Column texts, std::function<std::string(std::size_t)> place)
     : name_{std::move(name)}, texts_{std::move(texts)}, place_{std::move(place)} {
@@ -47,9 +37,10 @@ TextColumn::TextColumn(std::string name, Column texts, std::function<std::string
   }
 }
 
+template <class Exception>
 void TextColumn::fail(Code level, std::string_view fault) const {
   const std::size_t row = std::ranges::find(texts_.codes(), level) - texts_.codes().begin();
-  throw DataError{"{}: column '{}' has '{:.60}'{}", place_(row), name_, texts_.levels()[level], fault};
+  throw Exception{"{}: column '{}' has '{:.60}'{}", place_(row), name_, texts_.levels()[level], fault};
 }
 
 bool TextColumn::are_all_numbers(char decimal) const {
@@ -74,6 +65,13 @@ std::optional<DateOrder> TextColumn::proven_dates() const {
   return day_first ? DateOrder::day_first : DateOrder::month_first;
 }
 
+std::string TextColumn::sign() const {
+  if (values_.empty()) return {};
+  const std::string& first = texts_.levels()[values_.front()];
+  const std::optional<SpelledNumber> number = spelled_number(first, '.');
+  return std::string{(number ? number : spelled_number(first, ',')).value_or(SpelledNumber{}).unit};
+}
+
 Column TextColumn::numbers(std::optional<char> decimal) const {
   std::vector<double> values(texts_.levels().size() + 1, missing_number);
   std::vector<std::int64_t> wholes(values.size(), missing_integer);
@@ -83,11 +81,15 @@ Column TextColumn::numbers(std::optional<char> decimal) const {
     const std::string& text = texts_.levels()[level];
     const std::optional<SpelledNumber> number = spelled_number(text, decimal.value_or('.'));
     const std::optional<SpelledNumber> other = spelled_number(text, decimal == ',' ? '.' : ',');
-    if (!number && !other) fail(level, "; expected a number");
-    if (!number) fail(level, fmt::format(", but the file's decimal mark is '{}'", decimal.value_or('.')));
+    if (!number) {
+      const auto word =
+          std::ranges::find_if(values_, [&](Code each) { return !is_number(texts_.levels()[each]); });
+      if (word != values_.end()) fail(*word, "; expected a number");
+      fail(level, fmt::format(", but other numbers have the decimal mark '{}'", decimal.value_or('.')));
+    }
     if (!decimal && other && other->value != number->value) {
-      fail(level, fmt::format(", which is {} or {}; set the option 'decimal' to '.' or ','", number->value,
-                              other->value));
+      fail<InDoubt>(level, fmt::format(", which is {} or {}; set the option 'decimal' to '.' or ','",
+                                       number->value, other->value));
     }
     if (unit.value_or(number->unit) != number->unit) {
       fail(level, fmt::format(", in another unit than '{}' before it", texts_.levels()[values_.front()]));
@@ -109,7 +111,7 @@ Column TextColumn::timestamps(std::optional<DateOrder> order) const {
     const std::string& text = texts_.levels()[level];
     const std::optional<std::int64_t> moment = spelled_date(text, order.value_or(DateOrder::day_first));
     if (!order && moment != spelled_date(text, DateOrder::month_first)) {
-      fail(
+      fail<InDoubt>(
           level,
           ", and the order of day and month is in doubt; set the option 'dates' to day_first or month_first");
     }
@@ -118,13 +120,6 @@ Column TextColumn::timestamps(std::optional<DateOrder> order) const {
     moments[level + 1] = *moment;
   }
   return Column::of_timestamps(spread(texts_, moments));
-}
-
-Column TextColumn::respelled(const Dictionary& spellings) const {
-  const Column merged = Column::of_names(respell(texts_.levels().levels(), spellings));
-  std::vector<Code> codes{missing_code};
-  codes.insert(codes.end(), merged.codes().begin(), merged.codes().end());
-  return Column::of_codes(spread(texts_, codes), merged.levels());
 }
 
 Column TextColumn::with_one_spelling_of_booleans() const {
@@ -136,7 +131,7 @@ Column TextColumn::with_one_spelling_of_booleans() const {
   }
   Names spellings;
   for (const auto& [word, spelling] : first_spellings) spellings.push_back(spelling);
-  return respelled(Dictionary{std::move(spellings)});
+  return respell_levels(texts_, Dictionary{std::move(spellings)});
 }
 
 void TextColumn::refuse_stray_words(const std::function<bool(const std::string&)>& is_value,
@@ -160,33 +155,28 @@ void TextColumn::refuse_stray_words(const std::function<bool(const std::string&)
                    value_cells, values));
 }
 
-Column TextColumn::inferred(const Conventions& conventions) const {
+Column TextColumn::inferred(const Spelling& spelling) const {
   const auto is_code = [&](Code level) { return is_digit_code(texts_.levels()[level]); };
   const auto is_measure = [&](Code level) {
     const std::string& text = texts_.levels()[level];
-    return text.find_first_of(".,") != std::string::npos &&
-           (spelled_number(text, '.') || spelled_number(text, ','));
+    return text.find_first_of(".,") != std::string::npos && is_number(text);
   };
   if (std::ranges::any_of(values_, is_code) && std::ranges::none_of(values_, is_measure)) return texts_;
 
-  const auto is_number = [](const std::string& text) {
-    return spelled_number(text, '.') || spelled_number(text, ',');
-  };
   const auto all_are = [&](const auto& is_value) {
     return std::ranges::all_of(values_, [&](Code level) { return is_value(texts_.levels()[level]); });
   };
-  if (all_are(is_number)) return numbers(conventions.decimal);
-  if (all_are(is_date)) return as({name_, ColumnType::timestamp}, conventions);
+  if (all_are(is_number)) return numbers(spelling.decimal);
+  if (all_are(is_date)) return timestamps(spelling.dates);
   refuse_stray_words(is_number, "numbers");
   refuse_stray_words(is_date, "dates");
   return with_one_spelling_of_booleans();
 }
 
-Column TextColumn::as(const Field& field, const Conventions& conventions) const {
-  if (is_numeric(field.type)) return numbers(conventions.decimal);
-  if (field.type != ColumnType::timestamp) return field.levels.size() == 0 ? texts_ : respelled(field.levels);
-  const std::optional<DateOrder> own_order = proven_dates();
-  return timestamps(own_order ? own_order : conventions.dates);
+Column TextColumn::as(const Field& field, const Spelling& spelling) const {
+  if (is_numeric(field.type)) return numbers(spelling.decimal);
+  return field.type == ColumnType::timestamp ? timestamps(spelling.dates)
+                                             : respell_levels(texts_, field.levels);
 }
 
 }  // namespace cauce

@@ -1,14 +1,22 @@
 // The second reading: what a column means whose cells are not all plain numbers.
 #pragma once
 
-#include <cauce/io/csv.hpp>
+#include <cauce/core/conventions.hpp>
+#include <cauce/core/error.hpp>
+#include <cauce/core/schema.hpp>
 
 #include <functional>
 
 namespace cauce {
 
-/// What the whole file settles, where it or the options do.
-struct Conventions {
+/// A cell can be read in two ways, and nothing so far says which.
+class InDoubt : public DataError {
+ public:
+  using DataError::DataError;
+};
+
+/// What is settled about the spelling of one column.
+struct Spelling {
   std::optional<char> decimal;
   std::optional<DateOrder> dates;
 };
@@ -23,22 +31,24 @@ class TextColumn {
   std::optional<char> proven_decimal() const;
   /// The order of day and month, if the column is all dates in one and not in the other.
   std::optional<DateOrder> proven_dates() const;
+  /// The % or currency sign of a column of numbers, if it has one.
+  std::string sign() const;
 
   /// Numbers or timestamps if the cells are that, and otherwise categories. Throws DataError if it is in
   /// doubt.
-  Column inferred(const Conventions& conventions) const;
+  Column inferred(const Spelling& spelling) const;
   /// The column as `field` describes it. Throws DataError for a cell that is no such value.
-  Column as(const Field& field, const Conventions& conventions) const;
+  Column as(const Field& field, const Spelling& spelling) const;
 
  private:
   bool are_all_numbers(char decimal) const;
   bool are_all_dates(DateOrder order) const;
   Column numbers(std::optional<char> decimal) const;
   Column timestamps(std::optional<DateOrder> order) const;
-  Column respelled(const Dictionary& spellings) const;
   Column with_one_spelling_of_booleans() const;
   void refuse_stray_words(const std::function<bool(const std::string&)>& is_value,
                           std::string_view values) const;
+  template <class Exception = DataError>
   [[noreturn]] void fail(Code level, std::string_view fault) const;
 
   std::string name_;
@@ -46,9 +56,5 @@ class TextColumn {
   std::function<std::string(std::size_t)> place_;
   std::vector<Code> values_;  // The levels that are not missing markers.
 };
-
-/// `texts`, each replaced by the one of `spellings` that differs from it only by letter case, where there is
-/// just one.
-Names respell(std::span<const std::string> texts, const Dictionary& spellings);
 
 }  // namespace cauce

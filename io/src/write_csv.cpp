@@ -1,3 +1,5 @@
+#include "write_csv.hpp"
+
 #include <cauce/core/ascii.hpp>
 #include <cauce/core/dense.hpp>
 #include <cauce/core/files.hpp>
@@ -27,12 +29,18 @@ class CellWriter {
  public:
   explicit CellWriter(const Column& column) : column_{column} {
     if (column.type() == ColumnType::number) numbers_ = column.numbers();
+    if (column.type() != ColumnType::category) return;
     for (const std::string& level : column.levels().levels()) levels_.push_back(escaped(level));
   }
 
   void append(std::size_t row, std::string& text) const {
     if (column_.type() == ColumnType::category) {
       if (const Code code = column_.codes()[row]; code != missing_code) text += levels_[code];
+    } else if (column_.type() == ColumnType::one_hot) {
+      const Code code = column_.codes()[row];
+      for (Code level = 0; std::cmp_less(level, column_.feature_count()); ++level)
+        text += level == code ? "1," : "0,";
+      text.pop_back();
     } else if (column_.type() != ColumnType::number) {
       text += column_.text(row);
     } else if (!std::isnan(numbers_[row])) {
@@ -48,22 +56,27 @@ class CellWriter {
   Names levels_;
 };
 
-/// Hands the text to `sink` piece by piece, so that a large table is never held as text.
-void write_pieces(const Table& table, const std::function<void(std::string_view)>& sink) {
-  const Table flat = expand_one_hot(table);
+}  // namespace
+
+std::string csv_header(const Table& table) {
   std::string header;
+  for (const std::string& name : table.feature_names()) header += escaped(name) + ',';
+  if (!header.empty()) header.pop_back();
+  return header + '\n';
+}
+
+void write_csv_rows(const Table& table, const std::function<void(std::string_view)>& sink) {
   std::vector<CellWriter> writers;
-  for (const auto& [name, column] : flat.columns()) {
-    header += (writers.empty() ? "" : ",") + escaped(name);
-    writers.emplace_back(column);
+  for (const auto& [name, column] : table.columns()) {
+    if (column.type() == ColumnType::one_hot) require_dense({{name, column}});
+    if (column.feature_count() > 0) writers.emplace_back(column);
   }
-  sink(header + '\n');
   if (writers.empty()) return;
 
-  const std::size_t rows_per_piece = 20'000 / writers.size() + 1;
+  const std::size_t rows_per_piece = 20'000 / table.feature_count() + 1;
   const std::size_t rows_per_round = 64 * rows_per_piece;
-  for (std::size_t first = 0; first < flat.rows(); first += rows_per_round) {
-    const std::size_t rows = std::min(rows_per_round, flat.rows() - first);
+  for (std::size_t first = 0; first < table.rows(); first += rows_per_round) {
+    const std::size_t rows = std::min(rows_per_round, table.rows() - first);
     Names pieces(block_count(rows, rows_per_piece));
     parallel_blocks(rows, rows_per_piece, [&](std::size_t begin, std::size_t end) {
       std::string text;
@@ -73,8 +86,9 @@ void write_pieces(const Table& table, const std::function<void(std::string_view)
           writer.append(row, text);
           text += ',';
         }
-        text.pop_back();
-        text += text.size() == row_start ? "\"\"\n" : "\n";  // An empty line would be no row.
+        // A line with nothing in its cells would be no row.
+        if (text.size() == row_start + writers.size()) text.insert(row_start, "\"\"");
+        text.back() = '\n';
       }
       pieces[begin / rows_per_piece] = std::move(text);
     });
@@ -82,17 +96,18 @@ void write_pieces(const Table& table, const std::function<void(std::string_view)
   }
 }
 
-}  // namespace
-
-std::string to_csv(const Table& table) {
+std::string to_csv_rows(const Table& table) {
   std::string text;
-  write_pieces(table, [&](std::string_view piece) { text += piece; });
+  write_csv_rows(table, [&](std::string_view piece) { text += piece; });
   return text;
 }
 
+std::string to_csv(const Table& table) { return csv_header(table) + to_csv_rows(table); }
+
 void write_csv(const Table& table, const std::filesystem::path& path) {
   AtomicFile file{path};
-  write_pieces(table, [&](std::string_view piece) { file.write(piece); });
+  file.write(csv_header(table));
+  write_csv_rows(table, [&](std::string_view piece) { file.write(piece); });
   file.commit();
 }
 

@@ -1,6 +1,9 @@
 #include "support.hpp"
 
+#include <cauce/data/table_stream.hpp>
 #include <cauce/io/csv.hpp>
+#include <cauce/io/read.hpp>
+#include <cauce/tabular/scalers.hpp>
 
 #include <set>
 
@@ -174,6 +177,20 @@ TEST_CASE("a token budget bounds each padded batch") {
   for (const Rows& batch : batches) CHECK(padded_size(batch, lengths) <= 400);
   CHECK(batches.size() < 1.25 * std::reduce(lengths.begin(), lengths.end()) / 400);
   CHECK_FAILS(DataError, "more than max_tokens", sampled(500, TokenBudgetSampler{lengths, 99}));
+}
+
+TEST_CASE("a file in chunks streams the samples of the whole table") {
+  const auto path = source_path("datasets/iris.csv");
+  const Task task{read_csv(path), {.target = "target"}};
+  const Model scaler = StandardScaler{}.fit(task);
+  const Example<> all = TableDataset{scaler.transform(task)}.all();
+  const TableStream stream{TableChunks{path, {}, 300}, task, scaler};
+  DataLoader loader{stream, {.batch_size = 150}};
+  const Example<> batch = *loader.begin();
+  CHECK(batch.x.equal(all.x));
+  CHECK(batch.y.equal(all.y));
+  for (const std::int64_t start : {1, 16, 77, 149}) CHECK(stream.open(start)()->x.equal(all.x[start]));
+  CHECK(!stream.open(150)());
 }
 
 TEST_CASE("10 rows on 4 ranks make shards of 3, 3, 2 and 2") {

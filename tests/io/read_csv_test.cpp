@@ -1,23 +1,25 @@
-#include "read_csv.hpp"
-
 #include <cauce/core/random.hpp>
 #include <cauce/core/task.hpp>
+#include <cauce/io/csv.hpp>
 
 #include <cmath>
 
 #include "support/helpers.hpp"
+#include "table_reader.hpp"
 
 using namespace cauce;
 using namespace cauce::testing;
 
 namespace {
 
-Table read(const std::string& text, const CsvOptions& options = {}, std::size_t block_bytes = 1 << 20) {
-  return read_csv(CsvSource{"test.csv", text}, options, block_bytes);
+Table read(const std::string& text, const ReadOptions& options = {}, std::size_t block_bytes = 1 << 20) {
+  static const ScratchFolder folder;
+  const TextFile file{std::make_shared<InputFile>(folder.write("test.csv", text)), options.encoding};
+  return TableReader{csv_source(file, options), options}.read_whole(block_bytes);
 }
 
 /// Reads a column whose cells are given with bars between them.
-Column column_of(const std::string& cells, const CsvOptions& options = {}) {
+Column column_of(const std::string& cells, const ReadOptions& options = {}) {
   std::string text = "row;x\n1;";
   for (const char byte : cells) text += byte == '|' ? "\n1;" : std::string{byte};
   return read(text, options)["x"];
@@ -182,4 +184,12 @@ TEST_CASE("text that a spreadsheet would run is written as text") {
   const Table table{{"=name", Column::of_texts({"=1+1", "@x", "-3", "a\"b", std::nullopt})}};
   CHECK(to_csv(table) == "'=name\n'=1+1\n'@x\n-3\n\"a\"\"b\"\n\"\"\n");
   CHECK(read(to_csv(table)).rows() == 5);
+}
+
+TEST_CASE("a row of missing cells comes back, and a one-hot column is written level by level") {
+  const Table table{{"a", Column::of_integers({1, missing_integer})}, {"b", Column::of_texts({"x", {}})}};
+  CHECK(read(to_csv(table)) == table);
+  CHECK(read("\"a\",\"b\"\n\"\",\"\"\n\"1\",\"x\"\n") == table.slice(0, 1));
+  CHECK(to_csv(table.with("b", Column::of_one_hot(std::vector{1, -1}, Dictionary{{"x", "y"}}))) ==
+        "a,b_x,b_y\n1,0,1\n,0,0\n");
 }

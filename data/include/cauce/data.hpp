@@ -8,6 +8,7 @@
 #include <cauce/data/packing.hpp>
 #include <cauce/data/sequence_dataset.hpp>
 #include <cauce/data/table_dataset.hpp>
+#include <cauce/data/table_stream.hpp>
 #include <cauce/data/tensor_dataset.hpp>
 #include <cauce/data/tensors.hpp>
 #include <cauce/data/transformed.hpp>

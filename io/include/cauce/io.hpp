@@ -2,4 +2,7 @@
 #pragma once
 
 #include <cauce/core.hpp>
+#include <cauce/io/arrow.hpp>
 #include <cauce/io/csv.hpp>
+#include <cauce/io/read.hpp>
+#include <cauce/io/write.hpp>

@@ -18,6 +18,7 @@
 #include <cauce/tabular/linear.hpp>
 #include <cauce/tabular/neighbors.hpp>
 #include <cauce/tabular/reduction.hpp>
+#include <cauce/tabular/running_evaluation.hpp>
 #include <cauce/tabular/scalers.hpp>
 #include <cauce/tabular/svm.hpp>
 #include <cauce/tabular/wrappers.hpp>

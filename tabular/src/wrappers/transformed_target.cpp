@@ -32,7 +32,7 @@ Names TransformedTargetRegressor::inputs(const Table& features) const {
 
 TransformedTargetRegressor::Learned TransformedTargetRegressor::learn(const Task& task) const {
   const std::string& target = task.roles().target;
-  const Task alone{task.role_columns(), {.weight = task.roles().weight}};
+  const Task alone = Task{task.role_columns(), {.weight = task.roles().weight}}.unprofiled();
   const auto [transformer, output] =
       parts[1].step.fit_transform(alone.with_features({{target, task.target()}}));
   if (!keeps_one_column(transformer))
@@ -41,7 +41,7 @@ TransformedTargetRegressor::Learned TransformedTargetRegressor::learn(const Task
 
   Roles roles = task.roles();
   roles.problem = Problem::regression;
-  const Task transformed{task.table().with(target, output.features()[0]), roles};
+  const Task transformed = Task{task.table().with(target, output.features()[0]), roles}.unprofiled();
   return {{{parts[0].name, parts[0].step.fit(parts[0].select(transformed))}, {parts[1].name, transformer}}};
 }
 

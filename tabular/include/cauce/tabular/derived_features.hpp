@@ -80,11 +80,15 @@ template <StepName Name, Table (*Function)(const Table&), Table (*Inverse)(const
 struct FunctionTransformer {
   static constexpr std::string_view name = Name.letters;  ///< What the model file calls it.
 
+  /// Under its sanitizers, GCC cannot compare a function with null while compiling, but it can compare types.
+  template <decltype(Inverse) Pointer>
+  using Constant = std::integral_constant<decltype(Inverse), Pointer>;
+
   /// It learns nothing.
   struct Learned {
     static Table transform(const Table& table) { return Function(table); }
     static Table inverse_transform(const Table& table, const Signature& /*signature*/)
-      requires(Inverse != nullptr)
+      requires(!std::same_as<Constant<Inverse>, Constant<nullptr>>)
     {
       return Inverse(table);
     }

@@ -1,9 +1,9 @@
-#include "csv_layout.hpp"
-
+// Finding the table in a file: its separator, its header, and where its rows begin.
 #include <cauce/core/error.hpp>
 
 #include <algorithm>
 
+#include "csv_parser.hpp"
 #include "number_spelling.hpp"
 
 namespace cauce {
@@ -20,17 +20,17 @@ std::size_t typical(std::span<const CsvRow> rows, Measure measure) {
   return sizes[sizes.size() / 2];
 }
 
-std::size_t width_of(const CsvRow& row) { return row.cells.size(); }
-
 /// The separator that cuts the most rows alike. Commas also occur in numbers and names, so they lose a tie.
-char likeliest_separator(std::string_view text) {
+char likeliest_separator(const TextFile& file) {
   char best = ',';
   std::ptrdiff_t most_alike = 0;
   for (const char separator : {'\t', ';', '|', ','}) {
-    const std::vector<CsvRow> rows = first_rows(text, separator, rows_to_inspect);
-    const std::size_t width = rows.empty() ? 0 : typical(rows, width_of);
+    const std::vector<CsvRow> rows = first_rows(file, 0, separator, rows_to_inspect);
+    if (rows.empty()) continue;
+    const std::size_t width = typical(rows, &CsvRow::width);
+    const std::size_t extent = typical(rows, &CsvRow::extent);
     const auto alike = std::ranges::count_if(rows, [&](const CsvRow& row) {
-      return width_of(row) == width || (width_of(row) > 1 && row.extent() == typical(rows, &CsvRow::extent));
+      return row.width == width || (row.width > 1 && row.extent() == extent);
     });
     if (width > 1 && alike > most_alike) std::tie(best, most_alike) = std::pair{separator, alike};
   }
@@ -70,31 +70,51 @@ std::size_t header_position(std::span<const CsvRow> rows) {
   return follows_short_header ? full - 1 : full;
 }
 
+/// The separator that a first line such as "sep=;" declares, as Excel reads it.
+std::optional<char> declared_separator(const TextFile& file) {
+  TextWindow window{file};
+  const std::string_view start = window.peek(6);
+  if (!start.starts_with("sep=") || start.find_first_of("\r\n") != 5) return std::nullopt;
+  return start[4];
+}
+
 }  // namespace
 
-CsvLayout layout_of(const CsvSource& source, const CsvOptions& options) {
-  std::string_view text = source.text;
-  std::optional<char> separator = options.separator;
-  if (text.starts_with("sep=") && text.find_first_of("\r\n") == 5) {  // Excel's way to declare it.
-    separator = separator.value_or(text[4]);
-    text.remove_prefix(5);
+TableSource csv_source(const TextFile& file, const ReadOptions& options) {
+  if (file.input().starts_with("PK\3\4"))
+    throw DataError{"'{}' is a workbook or a zip archive; save the table as CSV", file.name()};
+  const std::optional<char> declared = declared_separator(file);
+  const std::size_t start = declared ? 5 : 0;
+  const std::optional<char> given = options.separator ? options.separator : declared;
+  const char separator = given ? *given : likeliest_separator(file);
+  const auto source = [&](Names names, std::size_t body) {
+    const TextFormat format = csv_format(file, body, separator, names.size());
+    // Programs write semicolons where a comma is the decimal mark.
+    return text_source(format, std::move(names),
+                       separator == ';' ? Notation::either : Notation::likely_point);
+  };
+
+  const std::vector<CsvRow> rows = first_rows(file, start, separator, rows_to_inspect);
+  for (const CsvRow& row : rows) file.require_text(row.text);
+  if (rows.empty()) {
+    // The first row may also be too long, which reading it as a block reports.
+    const BlockReader next = csv_format(file, start, separator, 1).open(usual_block_bytes);
+    while (next()) continue;
+    throw DataError{"'{}' is empty", file.name()};
   }
-  if (!separator) separator = likeliest_separator(text);
-  const std::vector<CsvRow> rows = first_rows(text, *separator, rows_to_inspect);
-  if (rows.empty()) throw DataError{"'{}' is empty", source.name};
-  const std::size_t width = typical(rows, width_of);
-  if (options.header == false) return {*separator, Names(width), text};
+  const std::size_t width = typical(rows, &CsvRow::width);
+  if (options.header == false) return source(Names(width), start);
 
   const auto table = std::span{rows}.subspan(header_position(rows));
   const CsvRow& header = table.front();
   if (!options.header && starts_with_data(table)) {
     throw DataError{"{}: {} look like data, not names; set the option 'header' to true or false",
-                    source.place(&header.text.front()), quoted_list(header.cells, 4)};
+                    file.place(header.text.offset), quoted_list(header.cells, 4)};
   }
   // Rows may end in more empty cells than the header does, or fewer.
   Names names = header.cells;
   if (header.extent() >= typical(rows, &CsvRow::extent)) names.resize(std::max(width, header.extent()));
-  return {*separator, std::move(names), {header.text.end(), text.end()}};
+  return source(std::move(names), header.text.offset + header.text.bytes.size());
 }
 
 }  // namespace cauce
