@@ -156,6 +156,6 @@ cauce_status cauce_count_novelties(const cauce_predictor* predictor, const char*
     const Predictor& counted = required(predictor, "predictor")->predictor;
     const Novelties counts = counted.novelties();
     const auto& field = counts.fields[static_cast<std::size_t>(counted.slot(required(name, "name")))];
-    *required(out, "out") = {counts.rows, field.new_levels, field.missing};
+    *required(out, "out") = {counts.rows, field.new_levels, field.missing, field.out_of_range};
   });
 }

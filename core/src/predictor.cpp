@@ -2,6 +2,7 @@
 #include <cauce/core/date_spelling.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/predictor.hpp>
+#include <cauce/core/profile.hpp>
 
 #include <fmt/format.h>
 
@@ -11,6 +12,7 @@
 
 #include "cell_text.hpp"
 #include "row_program.hpp"
+#include "speller.hpp"
 
 namespace cauce {
 namespace {
@@ -31,6 +33,7 @@ class Counter {
 struct Assignment {
   const Field& field;
   CellValue& cell;
+  Speller& speller;
 
   bool operator()(std::monostate) const { return true; }
 
@@ -50,11 +53,7 @@ struct Assignment {
 
   bool operator()(bool truth) const {
     if (is_numeric(field.type)) return (*this)(std::int64_t{truth});
-    constexpr std::string_view spellings[][2] = {{"False", "True"}, {"FALSE", "TRUE"}, {"false", "true"}};
-    const auto* known = std::find_if(spellings, spellings + 2, [&](const auto& spelling) {
-      return field.levels.find(spelling[truth]) != missing_code;
-    });
-    return (*this)((*known)[truth]);
+    return (*this)(std::string_view{truth ? "true" : "false"});
   }
 
   bool operator()(FieldValue::Time moment) const {
@@ -74,7 +73,7 @@ struct Assignment {
       cell.set_integer(moment.value_or(missing_integer));
       return moment && moment == spelled_date(text, DateOrder::month_first);
     }
-    cell.set_level(text, field.levels);
+    cell.set_level(text, speller.find(text));
     return field.type == ColumnType::category || cell.code != new_level;
   }
 };
@@ -138,6 +137,7 @@ Novelties& Novelties::operator+=(const Novelties& other) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     fields[i].new_levels += other.fields[i].new_levels;
     fields[i].missing += other.fields[i].missing;
+    fields[i].out_of_range += other.fields[i].out_of_range;
   }
   return *this;
 }
@@ -147,6 +147,9 @@ struct Predictor::State {
     CellValue value;
     CellRef cell;
     std::uint64_t last_row = 0;  // The row in which it was last set.
+    Speller speller;
+    Range seen;  // The numbers of training.
+    Counter out_of_range;
     Counter new_levels;
     Counter missing;
   };
@@ -155,13 +158,20 @@ struct Predictor::State {
       : model{std::move(its_model)}, names{model.input_schema().names()}, inputs(names.size()) {
     constexpr std::size_t usual_level_bytes = 256;
     program.watched.resize(inputs.size());
+    const std::optional<Profile> profile = profile_of(model);
     CellRefs cells;
     for (Input& input : inputs) {
       input.cell = input.value.cell(model.input_schema()[cells.size()]);
       input.cell.slot = cells.size();
       if (input.cell.code != nullptr) {
+        input.speller = Speller{input.cell.field->levels};
+        program.respelled.insert(input.cell.code);
         input.value.spelling.reserve(usual_level_bytes);
         program.watched[cells.size()].push_back(input.cell.code);
+      }
+      if (profile && !profile->columns[cells.size()].quantiles.empty()) {
+        const std::vector<double>& quantiles = profile->columns[cells.size()].quantiles;
+        input.seen = {quantiles.front(), quantiles.back()};
       }
       program.finite.insert(input.cell.number);
       cells.push_back(input.cell);
@@ -200,6 +210,8 @@ struct Predictor::State {
         input.missing.add();
       } else if (std::ranges::any_of(codes, [](const Code* code) { return *code == new_level; })) {
         input.new_levels.add();
+      } else if (input.value.number < input.seen.low || input.value.number > input.seen.high) {
+        input.out_of_range.add();
       }
     }
   }
@@ -249,7 +261,7 @@ Predictor& Predictor::set(Slot slot, const FieldValue& value) {
   State::Input& input = state.inputs[position];
   const Field& field = *input.cell.field;
   input.value.set_missing();
-  if (!std::visit(Assignment{field, input.value}, value.variant())) {
+  if (!std::visit(Assignment{field, input.value, input.speller}, value.variant())) {
     clear();
     throw DataError{"field '{}' has {}; expected {}", field.name, described(value), expected_of(field)};
   }
@@ -314,7 +326,8 @@ Explanation Predictor::explain(std::optional<std::string_view> label) {
 Novelties Predictor::novelties() const {
   Novelties counts{state_->rows.get(), {}};
   for (const State::Input& input : state_->inputs)
-    counts.fields.push_back({input.cell.field->name, input.new_levels.get(), input.missing.get()});
+    counts.fields.push_back(
+        {input.cell.field->name, input.new_levels.get(), input.missing.get(), input.out_of_range.get()});
   return counts;
 }
 

@@ -7,6 +7,7 @@
 #include "cell_text.hpp"
 #include "model_state.hpp"
 #include "row_program.hpp"
+#include "speller.hpp"
 
 namespace cauce {
 namespace {
@@ -14,8 +15,46 @@ namespace {
 using detail::PlannedStep;
 using detail::RowProgram;
 
+/// An input as a category, whose code `find` gives for each text.
+template <class Find>
+CellRef coded_by(RowPlan& plan, const CellRef& input, const Find& find) {
+  struct Recoded {
+    Code code;
+    std::string_view text;
+    Digits digits;
+  };
+  Recoded& out = plan.keep(Recoded{});
+  const auto code_of = [find](std::string_view text) {
+    const Code code = find(text);
+    return code == missing_code ? new_level : code;
+  };
+  if (input.number != nullptr) {
+    plan.add([input, code_of, &out] {
+      const bool is_exact = input.integer != nullptr && *input.integer != missing_integer;
+      out.text = is_exact ? spell(*input.integer, out.digits) : spell(*input.number, out.digits);
+      out.code = input.is_missing() ? missing_code : code_of(out.text);
+    });
+  } else {
+    std::vector<Code> codes{missing_code};
+    for (const std::string& level : input.field->levels.levels()) codes.push_back(code_of(level));
+    plan.add([input, code_of, codes, old = input.field->levels.levels(), &out] {
+      const Code code = *input.code;
+      out.code = code == new_level ? code_of(*input.text) : codes[code + 1];
+      if (out.code == new_level) out.text = code == new_level ? *input.text : old[code];
+    });
+  }
+  return {.code = &out.code, .text = &out.text, .slot = input.slot};
+}
+
+/// As `RowPlan::recoded`, but a text also stands for the level that differs from it only by case or space.
+CellRef respelled(RowPlan& plan, const CellRef& input, const Dictionary& levels) {
+  return coded_by(plan, input, [speller = &plan.keep(Speller{levels})](std::string_view text) {
+    return speller->find(text);
+  });
+}
+
 /// The cells that `schema` names, as `Schema::conform` gives columns.
-CellRefs conformed(RowPlan& plan, const Schema& schema, const CellRefs& cells) {
+CellRefs conformed(RowProgram& program, RowPlan& plan, const Schema& schema, const CellRefs& cells) {
   std::unordered_map<std::string_view, const CellRef*> by_name;
   for (const CellRef& cell : cells) by_name.emplace(cell.field->name, &cell);
   CellRefs picked;
@@ -28,10 +67,35 @@ CellRefs conformed(RowPlan& plan, const Schema& schema, const CellRefs& cells) {
       throw DataError{"{} does not get the {} column '{}' that it reads", plan.model().name(),
                       to_string(field.type), field.name};
     }
-    picked.push_back(is_category ? plan.recoded(*found->second, field.levels) : *found->second);
+    picked.push_back(*found->second);
+    if (is_category && !(given->levels == field.levels && program.respelled.contains(picked.back().code))) {
+      picked.back() = respelled(plan, picked.back(), field.levels);
+      program.respelled.insert(picked.back().code);
+    }
     picked.back().field = &field;
   }
   return picked;
+}
+
+/// Refuses a row that breaks a declaration. Only a row that seems to is made into a table, for the message.
+void require_declared(RowPlan& plan, const Declarations& declarations) {
+  for (const CellRef& cell : plan.inputs()) {
+    const Declaration* declared = declarations.find(cell.field->name);
+    if (declared == nullptr) continue;
+    const Code* allowed =
+        declared->categories.empty() ? nullptr : respelled(plan, cell, Dictionary{declared->categories}).code;
+    const auto is_kept = [cell, declared, allowed] {
+      if (cell.is_missing()) return declared->may_be_missing;
+      if (allowed != nullptr && *allowed == new_level) return false;
+      if (cell.number == nullptr) return true;
+      const double number = *cell.number;
+      return number >= declared->min.value_or(number) && number <= declared->max.value_or(number) &&
+             (declared->type != ColumnType::integer || number == std::floor(number));
+    };
+    plan.add([=, &declarations] {
+      if (!is_kept()) declarations.check(detail::table_of({cell}));
+    });
+  }
 }
 
 /// Adds the checks that `require_cells` makes on a table, except those that earlier work has made.
@@ -97,7 +161,8 @@ Schema output_fields(const Model& estimator) {
 PlannedStep detail::plan_step(RowProgram& program, const Model& model, const CellRefs& cells) {
   PlannedStep step{&model};
   RowPlan plan{program, step};
-  step.inputs = conformed(plan, model.input_schema(), cells);
+  step.inputs = conformed(program, plan, model.input_schema(), cells);
+  require_declared(plan, model.state().declarations);
   require_usable(program, model, step.inputs);
 
   const bool transforms = model.kind() == Kind::transformer;
@@ -150,34 +215,8 @@ void RowPlan::add(std::function<void()> work) { program_.work.push_back(std::mov
 void RowPlan::hold(std::shared_ptr<void> object) { program_.kept.push_back(std::move(object)); }
 
 CellRef RowPlan::recoded(const CellRef& input, const Dictionary& levels) {
-  const Dictionary& old_levels = input.field->levels;
-  if (input.text != nullptr && old_levels == levels) return input;
-  struct Recoded {
-    Code code;
-    std::string_view text;
-    Digits digits;
-  };
-  Recoded& out = keep(Recoded{});
-  const auto code_of = [levels](std::string_view text) {
-    const Code code = levels.find(text);
-    return code == missing_code ? new_level : code;
-  };
-  if (input.number != nullptr) {
-    add([input, code_of, &out] {
-      const bool is_exact = input.integer != nullptr && *input.integer != missing_integer;
-      out.text = is_exact ? spell(*input.integer, out.digits) : spell(*input.number, out.digits);
-      out.code = input.is_missing() ? missing_code : code_of(out.text);
-    });
-  } else {
-    std::vector<Code> codes{missing_code};
-    for (const std::string& level : old_levels.levels()) codes.push_back(code_of(level));
-    add([input, code_of, codes, old = old_levels.levels(), &out] {
-      const Code code = *input.code;
-      out.code = code == new_level ? code_of(*input.text) : codes[code + 1];
-      if (out.code == new_level) out.text = code == new_level ? *input.text : old[code];
-    });
-  }
-  return {.code = &out.code, .text = &out.text, .slot = input.slot};
+  if (input.text != nullptr && input.field->levels == levels) return input;
+  return coded_by(*this, input, [levels](std::string_view text) { return levels.find(text); });
 }
 
 void RowPlan::count_new_levels(const CellRef& cell) {

@@ -15,6 +15,7 @@ struct RowProgram {
   // Values that earlier work has checked.
   std::unordered_set<const void*> finite;
   std::unordered_set<const void*> present;
+  std::unordered_set<const void*> respelled;
 };
 
 struct PlannedStep {
@@ -28,6 +29,9 @@ struct PlannedStep {
 
 /// Adds the work of `model`, whose inputs are among `cells`.
 PlannedStep plan_step(RowProgram& program, const Model& model, const CellRefs& cells);
+
+/// The cells' present values as a table of one row.
+Table table_of(const CellRefs& cells);
 
 /// Plans a step that has no hook for rows: `apply` gets a table of one row, and gives the `outputs`.
 void plan_through_table(RowPlan& plan, const Schema& outputs, std::function<Table(const Table&)> apply);
@@ -49,8 +53,8 @@ struct CellValue {
     integer = value;
     number = value == missing_integer ? missing_number : static_cast<double>(value);
   }
-  void set_level(std::string_view level, const Dictionary& levels) {
-    code = levels.find(level);
+  void set_level(std::string_view level, Code its_code) {
+    code = its_code;
     if (code != missing_code) return;
     code = new_level;
     text = spelling = level;

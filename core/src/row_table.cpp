@@ -28,7 +28,7 @@ void read(const Column& column, const Field& field, CellValue& value) {
       value.number = column.numbers()[0];
       break;
     case ColumnType::category:
-      value.set_level(column.text(0), field.levels);
+      value.set_level(column.text(0), field.levels.find(column.text(0)));
       break;
     case ColumnType::one_hot:
       value.code = field.levels.find(column.text(0));
@@ -46,13 +46,17 @@ CellRef CellValue::cell(const Field& field) const {
   return {.number = &number, .integer = &integer, .field = &field};
 }
 
+Table table_of(const CellRefs& cells) {
+  std::vector<NamedColumn> columns;
+  columns.reserve(cells.size());
+  for (const CellRef& cell : cells) columns.push_back({cell.field->name, column_of(cell)});
+  return {std::move(columns), 1};
+}
+
 void plan_through_table(RowPlan& plan, const Schema& outputs, std::function<Table(const Table&)> apply) {
   const std::span<CellValue> values = plan.room<CellValue>(outputs.size());
   plan.add([inputs = plan.inputs(), apply = std::move(apply), values, &outputs] {
-    std::vector<NamedColumn> columns;
-    columns.reserve(inputs.size());
-    for (const CellRef& cell : inputs) columns.push_back({cell.field->name, column_of(cell)});
-    const Table result = apply({std::move(columns), 1});
+    const Table result = apply(table_of(inputs));
     if (result.columns().size() != values.size())
       throw DataError{"a step gave {} columns for a row; expected {}", result.columns().size(),
                       values.size()};

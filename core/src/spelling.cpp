@@ -3,7 +3,8 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
+
+#include "speller.hpp"
 
 namespace cauce {
 namespace {
@@ -36,8 +37,9 @@ constexpr auto capitals = std::to_array<Capitals>({{0xc0, 0xd6, 1, 32},
                                                    {0x410, 0x42f, 1, 32},
                                                    {0x48a, 0x4be, 2, 1}});
 
-std::string folded(std::string_view text) {
-  std::string lower = ascii_lower(trimmed(text));
+void fold(std::string_view text, std::string& lower) {
+  lower = trimmed(text);
+  for (char& letter : lower) letter = ascii_lower(letter);
   for (std::size_t i = 0; i + 1 < lower.size(); ++i) {
     if ((lower[i] & 0xe0) != 0xc0) continue;
     const int point = (lower[i] & 0x1f) << 6 | (lower[i + 1] & 0x3f);
@@ -47,24 +49,35 @@ std::string folded(std::string_view text) {
       lower[i + 1] = static_cast<char>(0x80 | ((point + shift) & 0x3f));
     }
   }
-  return lower;
 }
 
 }  // namespace
 
+Speller::Speller(Dictionary known) : known_{std::move(known)} {
+  for (Code code = 0; const std::string& spelling : known_.levels()) {
+    fold(spelling, folded_);
+    longest_ = std::max(longest_, folded_.size());
+    if (const auto [entry, is_new] = only_match_.emplace(folded_, code++); !is_new)
+      entry->second = missing_code;
+  }
+  folded_.reserve(longest_);
+}
+
+Code Speller::find(std::string_view text) {
+  const Code code = known_.find(text);
+  if (code != missing_code || trimmed(text).size() > longest_) return code;
+  fold(text, folded_);
+  const auto match = only_match_.find(folded_);
+  return match == only_match_.end() ? missing_code : match->second;
+}
+
 Names respell(std::span<const std::string> texts, const Dictionary& known) {
   Names respelled{texts.begin(), texts.end()};
-  std::unordered_map<std::string, const std::string*> only_match;
+  std::optional<Speller> speller;
   for (std::string& text : respelled) {
     if (known.size() == 0 || known.find(text) != missing_code) continue;
-    if (only_match.empty()) {
-      for (const std::string& spelling : known.levels()) {
-        if (const auto [entry, is_new] = only_match.emplace(folded(spelling), &spelling); !is_new)
-          entry->second = nullptr;
-      }
-    }
-    const auto match = only_match.find(folded(text));
-    if (match != only_match.end() && match->second != nullptr) text = *match->second;
+    if (!speller) speller.emplace(known);
+    if (const Code code = speller->find(text); code != missing_code) text = known[code];
   }
   return respelled;
 }

@@ -55,7 +55,8 @@ class Version {
     for (const Predictor& predictor : predictors_) total += predictor.novelties();
     Json fields = Json::object();
     for (const auto& field : total.fields)
-      fields[field.name] = {{"new_levels", field.new_levels}, {"missing", field.missing}};
+      fields[field.name] = {
+          {"new_levels", field.new_levels}, {"missing", field.missing}, {"out_of_range", field.out_of_range}};
     return {{"version", number}, {"rows", total.rows}, {"fields", fields}};
   }
 

@@ -1,3 +1,4 @@
+#include <cauce/core/declarations.hpp>
 #include <cauce/core/pipeline.hpp>
 #include <cauce/tabular/boosting.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
@@ -153,6 +154,44 @@ TEST_CASE("novelties are counted by field, for the rows that are answered") {
   Predictor strict = risk_model(Unknown::error).predictor();
   CHECK_FAILS(DataError, "column 'canal' has 'fax'",
               strict.set("uso", 0.5).set("importe", 3).set("canal", "fax").set("code", known_code).predict());
+}
+
+TEST_CASE("numbers beyond those of training are counted") {
+  Predictor predictor = plane().predictor();
+  for (const double a : {-0.1, 0.0, 2.0, 2.1}) predictor.set("a", a).set("b", 3).predict();
+  CHECK(predictor.novelties().fields[0].out_of_range == 2);
+  CHECK(predictor.novelties().fields[1].out_of_range == 0);
+}
+
+TEST_CASE("a level may differ by case or space, as in a table") {
+  const Table rows =
+      raw_task(5, 2, 2).features().with("canal", Column::of_texts({" WEB", "Shop ", "MISSING", "wEbs", ""}));
+  CHECK(check_rows(risk_model(), rows) == 0);
+  const Pipeline filled{{"fill", {"canal"}, SimpleImputer{.strategy = Impute::constant}}, OneHotEncoder{}};
+  CHECK(check_rows(filled.fit(raw_task(100, 2, 1)), rows) == 0);
+  Predictor predictor = risk_model().predictor();
+  predictor.set_row(rows, 0).predict();
+  CHECK(predictor.novelties().fields[3].new_levels == 0);
+}
+
+TEST_CASE("a row must keep what training declared") {
+  const Task task = raw_task(100, 2, 1).with_declarations(
+      {{.name = "uso", .min = 0, .max = 1},
+       {.name = "importe", .may_be_missing = false},
+       {.name = "code", .type = ColumnType::integer},
+       {.name = "canal", .categories = {"web", "shop", "phone", "fax"}}});
+  const Model model = DecisionTreeClassifier{}.fit(task);
+  CHECK(check_rows(model, task.features()) == 0);
+  Predictor predictor = model.predictor();
+  const auto with = [&](const char* name, const FieldValue& value) {
+    predictor.set_row(task.features(), 0).set(name, value).predict();
+  };
+  CHECK_FAILS(DataError, "declared at most 1", with("uso", 1.5));
+  CHECK_FAILS(DataError, "declared at least 0", with("uso", -1));
+  CHECK_FAILS(DataError, "declared never missing", with("importe", std::nullopt));
+  CHECK_FAILS(DataError, "declared whole", with("code", 0.5));
+  CHECK_FAILS(DataError, "declared one of", with("canal", "post"));
+  CHECK_NOTHROW(with("canal", "Fax"));
 }
 
 TEST_CASE("a linear model's contributions are its terms") {

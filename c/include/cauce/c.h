@@ -61,6 +61,7 @@ typedef struct cauce_novelties {
   uint64_t rows;
   uint64_t new_levels;
   uint64_t missing;
+  uint64_t out_of_range;
 } cauce_novelties;
 
 /** The library's version, as "major.minor.patch". */

@@ -88,6 +88,8 @@ struct Novelties {
     std::string name;
     std::uint64_t new_levels = 0;  ///< Rows with a level that training did not have.
     std::uint64_t missing = 0;     ///< Rows in which it was missing.
+    std::uint64_t out_of_range =
+        0;  ///< Rows with a number beyond those of the model's profile, if it has one.
   };
 
   std::uint64_t rows = 0;       ///< The rows that were answered.
