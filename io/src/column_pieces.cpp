@@ -3,6 +3,7 @@
 #include <arrow/util/value_parsing.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "number_spelling.hpp"
 
@@ -12,30 +13,39 @@ namespace {
 using Cells = std::span<const std::string_view>;
 
 bool is_listed(std::string_view cell, const CellRules& rules) {
-  return !rules.missing.empty() && std::ranges::find(rules.missing, cell) != rules.missing.end();
+  return std::ranges::find(rules.missing, cell) != rules.missing.end();
 }
 
-std::optional<std::int64_t> plain_integer(std::string_view cell) {
-  const std::optional<std::int64_t> value = parse_number<std::int64_t>(cell);
-  return value == missing_integer || (cell.size() > 1 && cell[0] == '0') ? std::nullopt : value;
+// These readers give a missing value for what they cannot read: an optional would cost as much as the
+// reading.
+
+std::int64_t plain_integer(std::string_view cell) {
+  if (cell.size() > 1 && cell[0] == '0') return missing_integer;
+  return parse_number<std::int64_t>(cell).value_or(missing_integer);
 }
 
-std::optional<std::int64_t> iso_date(std::string_view cell) {
+std::int64_t iso_date(std::string_view cell) {
   static const auto parser = arrow::TimestampParser::MakeISO8601();
   std::int64_t moment = 0;
-  if (!(*parser)(cell.data(), cell.size(), arrow::TimeUnit::MICRO, &moment)) return std::nullopt;
-  return moment;
+  return (*parser)(cell.data(), cell.size(), arrow::TimeUnit::MICRO, &moment) ? moment : missing_integer;
 }
+
+bool is_missing(double value) { return std::isnan(value); }
+bool is_missing(std::int64_t value) { return value == missing_integer; }
 
 /// The values of the cells, up to the first that is neither missing nor read by `read`.
 template <class T, class Read>
 Array<T> read_while_possible(Cells cells, const CellRules& rules, T missing, Read read) {
   Buffer<T> values{cells.size()};
+  const bool has_list = !rules.missing.empty();
   std::size_t count = 0;
   for (const std::string_view cell : cells) {
-    const std::optional<T> value = is_listed(cell, rules) ? missing : read(cell);
-    if (!value && !is_missing_marker(cell)) break;
-    values[count++] = value.value_or(missing);
+    T value = missing;
+    if (!has_list || !is_listed(cell, rules)) {
+      value = read(cell);
+      if (is_missing(value) && !is_missing_marker(cell)) break;
+    }
+    values[count++] = value;
   }
   return Array<T>{std::move(values)}.slice(0, count);
 }
@@ -45,7 +55,10 @@ std::optional<Column> read_numbers(Cells cells, const CellRules& rules) {
   const Array<std::int64_t> integers = read_while_possible(cells, rules, missing_integer, read_integer);
   if (integers.size() == cells.size()) return Column::of_integers(integers);
   if (!rules.decimal || is_digit_code(cells[integers.size()])) return std::nullopt;
-  const auto read_number = [&](std::string_view cell) { return plain_number(cell, *rules.decimal); };
+  const auto read_number = [decimal = *rules.decimal](std::string_view cell) {
+    const double value = short_number(cell, decimal);
+    return std::isnan(value) ? plain_number(cell, decimal) : value;
+  };
   const Array<double> numbers = read_while_possible(cells, rules, missing_number, read_number);
   return numbers.size() == cells.size() ? std::optional{Column::of_numbers(numbers)} : std::nullopt;
 }
@@ -54,7 +67,7 @@ TextCells read_texts(Cells cells, const CellRules& rules) {
   Coder<std::string_view> coder;
   Buffer<Code> codes{cells.size()};
   std::ranges::transform(cells, codes.begin(), [&](std::string_view cell) {
-    return cell.empty() || is_listed(cell, rules) ? missing_code : coder(cell);
+    return cell.empty() || (!rules.missing.empty() && is_listed(cell, rules)) ? missing_code : coder(cell);
   });
   TextCells texts{std::move(codes), {}, {}};
   for (const std::string_view level : std::move(coder).levels())

@@ -34,16 +34,19 @@ std::pair<std::unique_ptr<BlockParser>, std::size_t> parse(std::string_view text
   return {std::move(parser), taken};
 }
 
-std::string_view cell_text(const std::uint8_t* bytes, std::uint32_t size, bool is_quoted) {
-  std::string_view cell{reinterpret_cast<const char*>(bytes), size};
-  const auto is_ascii_letter_or_sign = [](char byte) { return static_cast<signed char>(byte) > '"'; };
-  if (cell.empty() || (is_ascii_letter_or_sign(cell.front()) && is_ascii_letter_or_sign(cell.back())))
-    return cell;
-
+[[gnu::noinline]] std::string_view cleaned(std::string_view cell, bool is_quoted) {
   cell = without_space_around(cell);
   // Arrow sees no quoting in `a, "b"`, because of the space.
   const bool has_quotes = !is_quoted && cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
   return has_quotes ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+inline std::string_view cell_text(const std::uint8_t* bytes, std::uint32_t size, bool is_quoted) {
+  const std::string_view cell{reinterpret_cast<const char*>(bytes), size};
+  const auto is_ascii_letter_or_sign = [](char byte) { return static_cast<signed char>(byte) > '"'; };
+  const bool is_clean =
+      cell.empty() || (is_ascii_letter_or_sign(cell.front()) && is_ascii_letter_or_sign(cell.back()));
+  return is_clean ? cell : cleaned(cell, is_quoted);
 }
 
 /// How many bytes of `text` are whole rows.

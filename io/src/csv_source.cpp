@@ -2,6 +2,7 @@
 #include <cauce/core/error.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "csv_parser.hpp"
 #include "number_spelling.hpp"
@@ -43,7 +44,7 @@ bool is_number(const std::string& cell) { return spelled_number(cell, '.') || sp
 bool counts_up(const CsvRow& row) {
   std::vector<double> numbers;
   for (const std::string& cell : row.cells) {
-    if (const auto number = plain_number(cell, '.')) numbers.push_back(*number);
+    if (const double number = plain_number(cell, '.'); !std::isnan(number)) numbers.push_back(number);
   }
   const auto breaks_run = [](double a, double b) { return b != a + 1; };
   return numbers.size() > 1 && std::ranges::adjacent_find(numbers, breaks_run) == numbers.end();

@@ -71,8 +71,9 @@ std::string take_exponent(std::string_view& text) {
 }  // namespace
 
 bool is_missing_marker(std::string_view cell) {
-  constexpr std::array markers{"na"sv,   "n/a"sv, "#n/a"sv, "n.a."sv, "<na>"sv, "nan"sv, "nat"sv, "null"sv,
-                               "none"sv, "\\n"sv, "?"sv,    "-"sv,    "--"sv,   "–"sv,   "—"sv,   "."sv};
+  constexpr std::array markers{"na"sv,   "n/a"sv, "#n/a"sv, "n.a."sv, "<na>"sv, "nan"sv,
+                               "-nan"sv, "nat"sv, "null"sv, "none"sv, "\\n"sv,  "?"sv,
+                               "-"sv,    "--"sv,  "–"sv,    "—"sv,    "."sv};
   return cell.empty() || (cell.size() <= 4 && std::ranges::count(markers, ascii_lower(cell)) > 0);
 }
 
@@ -81,15 +82,16 @@ bool is_digit_code(std::string_view cell) {
          (has_leading_zero(cell) || !parse_number<std::int64_t>(cell));
 }
 
-std::optional<double> plain_number(std::string_view cell, char decimal) {
-  if (has_leading_zero(cell)) return std::nullopt;
-  if (decimal == '.') return parse_number<double>(cell);
+double plain_number(std::string_view cell, char decimal) {
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  if (has_leading_zero(cell)) return none;
+  if (decimal == '.') return parse_number<double>(cell).value_or(none);
   std::array<char, 40> swapped{};
-  if (cell.size() > swapped.size()) return std::nullopt;
+  if (cell.size() > swapped.size()) return none;
   std::ranges::transform(cell, swapped.begin(), [](char byte) {
     return byte == ',' ? '.' : byte == '.' ? ',' : byte;
   });
-  return parse_number<double>({swapped.data(), cell.size()});
+  return parse_number<double>({swapped.data(), cell.size()}).value_or(none);
 }
 
 std::optional<SpelledNumber> spelled_number(std::string_view cell, char decimal) {

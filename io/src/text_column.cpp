@@ -136,6 +136,7 @@ Column TextColumn::with_one_spelling_of_booleans() const {
 
 void TextColumn::refuse_stray_words(const std::function<bool(const std::string&)>& is_value,
                                     std::string_view values) const {
+  if (std::ranges::none_of(values_, [&](Code level) { return is_value(texts_.levels()[level]); })) return;
   const std::vector<double> counts = level_totals(texts_);
   std::vector<Code> words;
   double word_cells = 0;

@@ -2,8 +2,10 @@
 #include <cauce/core/task.hpp>
 #include <cauce/io/csv.hpp>
 
+#include <bit>
 #include <cmath>
 
+#include "number_spelling.hpp"
 #include "support/helpers.hpp"
 #include "table_reader.hpp"
 
@@ -81,6 +83,22 @@ TEST_CASE("units, and numbers past the range of a double") {
   CHECK(column_of("$1,200.50|-$3|($4)") == Column::of_numbers({1200.5, -3, -4}));
   CHECK(column_of("1e999|1e-999").has_infinity());
   CHECK_FAILS(DataError, "line 3: column 'x' has '€4', in another unit", column_of("$3|€4"));
+}
+
+TEST_CASE("short numbers have the bits that the standard library gives them") {
+  int read_quickly = 0;
+  for (Seed seed = 0; seed < 50'000; ++seed) {
+    Random random{seed};
+    std::string cell = random.below(2) == 0 ? "-" : "";
+    for (std::size_t left = random.below(18); left > 0; --left)
+      cell += "0123456789012345678900..e-"[random.below(26)];
+    const double value = short_number(cell, '.');
+    if (std::isnan(value)) continue;
+    ++read_quickly;
+    REQUIRE(std::bit_cast<std::uint64_t>(value) ==
+            std::bit_cast<std::uint64_t>(parse_number<double>(cell).value()));
+  }
+  CHECK(read_quickly > 10'000);
 }
 
 TEST_CASE("dates read the same in any common spelling") {
