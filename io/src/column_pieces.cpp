@@ -41,7 +41,7 @@ Array<T> read_while_possible(Cells cells, const CellRules& rules, T missing, Rea
   std::size_t count = 0;
   for (const std::string_view cell : cells) {
     T value = missing;
-    if (!has_list || !is_listed(cell, rules)) {
+    if (!cell.empty() && !(has_list && is_listed(cell, rules))) {
       value = read(cell);
       if (is_missing(value) && !is_missing_marker(cell)) break;
     }

@@ -50,13 +50,26 @@ inline std::string_view cell_text(const std::uint8_t* bytes, std::uint32_t size,
 }
 
 /// How many bytes of `text` are whole rows.
-std::size_t whole_rows(std::string_view text, char separator) {
+std::size_t lexed_rows(std::string_view text, char separator) {
   arrow::csv::ParseOptions options = parse_options(separator);
   options.newlines_in_values = text.find('"') != std::string_view::npos;  // Arrow then skips the lexing.
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> partial;
   check(arrow::csv::MakeChunker(options)->Process(std::make_shared<arrow::Buffer>(text), &whole, &partial));
   return whole->size();
+}
+
+/// The same, mostly from the end of the text alone. A quote after ordinary text either closes a cell or
+/// stands for itself, so a separator or line end that follows it is outside quotes, whatever came before.
+std::size_t whole_rows(std::string_view text, char separator) {
+  const auto ends_cell = [&](char byte) { return byte == separator || byte == '\r' || byte == '\n'; };
+  for (std::size_t end = std::max<std::size_t>(text.size() - text.size() / 16, 2); end < text.size(); ++end) {
+    if (text[end - 1] != '"' || !ends_cell(text[end]) || text[end - 2] == '"' || ends_cell(text[end - 2]))
+      continue;
+    if (const std::size_t rest = lexed_rows(text.substr(end), separator); rest > 0) return end + rest;
+    break;
+  }
+  return lexed_rows(text, separator);
 }
 
 /// The first row of `text`, and the bytes that it takes. Of a row with too many cells, it keeps none.

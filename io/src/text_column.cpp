@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "number_spelling.hpp"
 
@@ -136,20 +137,23 @@ Column TextColumn::with_one_spelling_of_booleans() const {
 
 void TextColumn::refuse_stray_words(const std::function<bool(const std::string&)>& is_value,
                                     std::string_view values) const {
-  if (std::ranges::none_of(values_, [&](Code level) { return is_value(texts_.levels()[level]); })) return;
-  const std::vector<double> counts = level_totals(texts_);
+  constexpr std::size_t values_per_stray = 5;
+  constexpr std::size_t few_words = 2;
   std::vector<Code> words;
-  double word_cells = 0;
-  double value_cells = 0;
+  const auto are_rare = [&] { return values_.size() - words.size() >= values_per_stray * words.size(); };
   for (const Code level : values_) {
-    const bool is_word = !is_value(texts_.levels()[level]);
-    (is_word ? word_cells : value_cells) += counts[level];
-    if (is_word) words.push_back(level);
+    if (!is_value(texts_.levels()[level])) words.push_back(level);
+    if (words.size() > few_words && !are_rare()) return;
   }
-  const std::size_t distinct_values = values_.size() - words.size();
-  if (words.empty() ||
-      (distinct_values < 5 * words.size() && (words.size() > 2 || value_cells <= word_cells)))
-    return;
+  if (words.empty() || words.size() == values_.size()) return;
+
+  const std::vector<double> counts = level_totals(texts_);
+  const auto cells_of = [&](const std::vector<Code>& levels) {
+    return std::accumulate(levels.begin(), levels.end(), 0.0,
+                           [&](double sum, Code level) { return sum + counts[level]; });
+  };
+  const double value_cells = cells_of(values_) - cells_of(words);
+  if (!are_rare() && value_cells <= cells_of(words)) return;
   fail(words.front(),
        fmt::format(" among {} {}; correct it, list it in the option 'missing', or list the column in "
                    "the option 'text'",

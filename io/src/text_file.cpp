@@ -169,6 +169,11 @@ void TextFile::require_text(const TextBlock& block) const {
     return rest.substr(0, std::min(rest.find_first_of("\r\n"), rest.size()) + 1);
   };
   while (is_text(next_line())) rest.remove_prefix(next_line().size());
+  if (encoding_ == "UTF-8" && arrow::util::ValidateUTF8(next_line())) {
+    throw DataError{
+        "{}: found a NUL byte, which is no text; if the file is UTF-16, set the option 'encoding'",
+        place(block.offset_of(rest))};
+  }
   throw DataError{
       "{}: the bytes are not {} text; set the option 'encoding' to the file's, such as windows-1252",
       place(block.offset_of(rest)), encoding_};

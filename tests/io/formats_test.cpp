@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "text is UTF-8, unless a byte-order mark or the
               read_csv(write("t", "a\r\nb\r\n\xf1\r\n")));
   CHECK_FAILS(DataError, "line 3: the bytes are not Shift_JIS",
               read_csv(write("t", "a\nb\n\x93"), {.encoding = "Shift_JIS"}));
-  CHECK_FAILS(DataError, "line 1: the bytes are not UTF-8", read_csv(write("t", "a\0\n\0b\0"s)));
+  CHECK_FAILS(DataError, "line 1: found a NUL byte", read_csv(write("t", "a\0\n\0b\0"s)));
   CHECK_FAILS(OptionError, "'encoding' is 'klingon'", read_csv(write("t", "a\n"), {.encoding = "klingon"}));
 
   std::string many = "a\n";

@@ -160,6 +160,25 @@ TEST_CASE("a quoted line end survives a block ending after any byte") {
   }
 }
 
+TEST_CASE("blocks end between rows, whatever quotes stand in them") {
+  for (Seed seed = 0; seed < 200; ++seed) {
+    Random random{seed};
+    const std::array<std::pair<std::string, std::string>, 5> spellings{{{"5\"", "5\""},
+                                                                        {"\"a\"", "a"},
+                                                                        {"\"b\"\",\nc\"", "b\",\nc"},
+                                                                        {"\"d,\"", "d,"},
+                                                                        {"\"e\nf\"\"\"", "e\nf\""}}};
+    std::string text = "x,y\n";
+    Names expected;
+    for (int row = 0; row < 200; ++row) {
+      const auto& [written, meant] = spellings[random.below(spellings.size())];
+      text += spellings[random.below(spellings.size())].first + ',' + written + '\n';
+      expected.push_back(meant);
+    }
+    CHECK(read(text, {.separator = ','}, 50 + 3 * seed)["y"] == Column::of_names(expected));
+  }
+}
+
 TEST_CASE("random tables come back from their text") {
   for (Seed seed = 0; seed < 60; ++seed) {
     Random random{seed};
