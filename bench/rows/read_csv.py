@@ -59,7 +59,7 @@ MIXED = {"columns": 30, "categories": 10, "levels": 5}
 ROWS = [
     Row(
         name="read-csv",
-        goal=0.834,  # Within 1.2 times the time of Arrow, whose parser cauce uses.
+        goal=0.834,  # 1.2 times a peer's time, since Arrow does cauce's parsing too.
         shapes={
             "standard": MIXED | {"rows": 1_000_000},
             "small": MIXED | {"rows": 1000},

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
+#include <map>
 
 #include "column_pieces.hpp"
 #include "read_limits.hpp"
@@ -87,19 +87,41 @@ std::vector<Column> read_columns(const TextFormat& format, const Blocks& blocks,
   return columns;
 }
 
+/// Finds the line of a row. Many columns may each have a fault, so it parses the blocks before them only
+/// once.
+class RowFinder {
+ public:
+  RowFinder(TextFormat format, Blocks blocks) : format_{std::move(format)}, blocks_{std::move(blocks)} {}
+
+  std::string place(std::size_t row) {
+    const std::scoped_lock lock{mutex_};
+    if (!places_.contains(row)) places_.emplace(row, format_.file.place(offset_of(row)));
+    return places_[row];
+  }
+
+ private:
+  std::size_t offset_of(std::size_t row) {
+    const BlockReader next = blocks_.open();
+    for (std::size_t i = 0; const std::optional<TextBlock> block = next(); ++i) {
+      if (i == block_rows_.size()) block_rows_.push_back(format_.parse(*block)->rows());
+      if (row < block_rows_[i]) return format_.parse(*block)->offset_of(row);
+      row -= block_rows_[i];
+    }
+    throw FileError{"'{}' changed while it was read", format_.file.name()};
+  }
+
+  TextFormat format_;
+  Blocks blocks_;
+  std::mutex mutex_;
+  Rows block_rows_;
+  std::map<std::size_t, std::string> places_;
+};
+
 Portion portion_of(const TextFormat& format, const Blocks& blocks) {
   return {[=](std::span<const CellRules> rules) {
             return read_columns(format, blocks, {rules.begin(), rules.end()});
           },
-          [=](std::size_t row) {
-            const BlockReader next = blocks.open();
-            while (const std::optional<TextBlock> block = next()) {
-              const std::unique_ptr<ParsedBlock> parsed = format.parse(*block);
-              if (row < parsed->rows()) return format.file.place(parsed->offset_of(row));
-              row -= parsed->rows();
-            }
-            throw FileError{"'{}' changed while it was read", format.file.name()};
-          }};
+          std::bind_front(&RowFinder::place, std::make_shared<RowFinder>(format, blocks))};
 }
 
 std::optional<Portion> next_portion(const TextFormat& format, const BlockReader& next,
