@@ -7,3 +7,7 @@ foreach(source IN LISTS sources)
   add_test(NAME examples.${name} COMMAND ${name})
   set_tests_properties(examples.${name} PROPERTIES LABELS examples)
 endforeach()
+
+# These read what the programs above save. tests/peers runs them.
+cauce_add_program(serve_sequences SOURCES serving/serve_sequences.cpp LINK cauce::nn cauce::io)
+cauce_add_program(similar_images SOURCES serving/similar_images.cpp LINK cauce::nn cauce::io)

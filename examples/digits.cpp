@@ -3,7 +3,8 @@
 //
 //     digits [FOLDER]
 //
-// With a folder, the run keeps checkpoints there: stop it with Ctrl-C, and run it again to go on.
+// With a folder, the run keeps checkpoints there: stop it with Ctrl-C, and run it again to go on. At
+// the end it saves digits.cauce, and gallery.cauce for serving/similar_images.
 #include <cauce/core/progress_bar.hpp>
 #include <cauce/data/transformed.hpp>
 #include <cauce/io/csv.hpp>
@@ -11,6 +12,8 @@
 #include <cauce/nn/network_file.hpp>
 #include <cauce/nn/networks.hpp>
 #include <cauce/nn/trainer.hpp>
+#include <cauce/tabular/dense_network.hpp>
+#include <cauce/tabular/neighbors.hpp>
 #include <cauce/tabular/split.hpp>
 
 #include <torch/optim/adamw.h>
@@ -22,9 +25,19 @@ namespace {
 constexpr Seed seed = 0;
 constexpr double least_accuracy = 0.98;
 
-/// The task's rows as images with values from 0 to 1.
+/// The task's rows as images of bytes, such as a PNG file holds.
 ImageDataset images_of(const Task& task) {
-  return ImageDataset{to_tensor(task.features()).view({-1, 1, 8, 8}) / 16, Targets::of(task).y};
+  const at::Tensor pixels = (to_tensor(task.features()) * 255 / 16).round().to(at::kByte);
+  return ImageDataset{pixels.view({-1, 1, 8, 8}), Targets::of(task).y};
+}
+
+/// An index over the embeddings of the task's images, in which each has its label as an id.
+Model gallery_of(const Task& task, ConvNetImpl& net, const InferenceTransform& inference) {
+  net.eval();
+  DataLoader all{transform(images_of(task), inference), {.batch_size = task.rows()}};
+  const at::Tensor vectors = net.embed((*all.begin()).x);
+  const Table table = embedding_table(to_array<float>(vectors), vectors.size(1));
+  return NearestNeighbors{}.fit({table.with("label", task.target()), {.ids = {"label"}}});
 }
 
 }  // namespace
@@ -45,7 +58,7 @@ int main(int argc, char** argv) try {
 
   ProgressBar bar{stderr};
   const ObserverScope scope{bar};
-  const ConvNet net{ConvNetOptions{.in_channels = 1, .classes = 10, .seed = seed}};
+  ConvNet net{ConvNetOptions{.in_channels = 1, .classes = 10, .seed = seed}};
   torch::optim::AdamW adam{net->parameters(), 0.01};
   // The schedule fixes the run's length, so the test images have no say in it.
   Trainer{net,
@@ -65,6 +78,7 @@ int main(int argc, char** argv) try {
 
   if (!folder.empty()) {
     save_network(folder / "digits.cauce", *net, {.transform = inference, .labels = digits.labels().classes});
+    gallery_of(digits, *net, inference).save(folder / "gallery.cauce");
     Manifest{.seeds = {{"all", seed}}, .files = {folder}}.save(folder / "manifest.json");
   }
   return scores.at("accuracy") >= least_accuracy ? 0 : 1;

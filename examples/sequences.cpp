@@ -1,13 +1,16 @@
 // Trains a GRU to classify the sequences of a long-form CSV, which has one row for each step.
 //
-//     sequences [TRAIN.csv [TEST.csv]] [--sequence COLUMN] [--order COLUMN] [--target COLUMN]
+//     sequences [TRAIN.csv [TEST.csv]] [--sequence COLUMN] [--order COLUMN] [--target COLUMN] [--save FOLDER]
 //
 // The columns are `sequence`, `step` and `label` by default, and every other numeric one is a feature. With
 // no test file, a quarter of the sequences are held out. With no file at all, it makes up noisy waves.
+//
+// The folder gets gru.cauce, and the held-out steps.csv and answers.csv to try serving/serve_sequences on.
 #include <cauce/core/pipeline.hpp>
 #include <cauce/core/progress_bar.hpp>
 #include <cauce/data/sequence_dataset.hpp>
 #include <cauce/io/csv.hpp>
+#include <cauce/nn/network_file.hpp>
 #include <cauce/nn/networks.hpp>
 #include <cauce/nn/trainer.hpp>
 #include <cauce/tabular/imputer.hpp>
@@ -24,6 +27,7 @@ constexpr double least_accuracy_on_waves = 0.9;
 
 struct Arguments {
   std::vector<std::string> files;
+  std::string folder;
   LongForm columns{
       .sequence = "sequence", .order = "step", .target = "label", .problem = Problem::classification};
 };
@@ -32,7 +36,8 @@ Arguments parse(std::span<char*> words) {
   Arguments arguments;
   const std::map<std::string_view, std::string*> flags{{"--sequence", &arguments.columns.sequence},
                                                        {"--order", &arguments.columns.order},
-                                                       {"--target", &arguments.columns.target}};
+                                                       {"--target", &arguments.columns.target},
+                                                       {"--save", &arguments.folder}};
   for (std::size_t i = 1; i < words.size(); ++i) {
     if (const auto flag = flags.find(words[i]); flag != flags.end() && i + 1 < words.size()) {
       *flag->second = words[++i];
@@ -40,7 +45,8 @@ Arguments parse(std::span<char*> words) {
       arguments.files.emplace_back(words[i]);
     } else {
       throw OptionError{
-          "usage: sequences [TRAIN.csv [TEST.csv]] [--sequence COLUMN] [--order COLUMN] [--target COLUMN]"};
+          "usage: sequences [TRAIN.csv [TEST.csv]] [--sequence COLUMN] [--order COLUMN] [--target COLUMN] "
+          "[--save FOLDER]"};
     }
   }
   return arguments;
@@ -68,7 +74,7 @@ Table waves() {
 }
 
 TrainTest steps_of(const Arguments& arguments) {
-  const auto& [files, columns] = arguments;
+  const auto& [files, folder, columns] = arguments;
   const Task first = long_form(files.empty() ? waves() : read_csv(files[0]), columns);
   return files.size() < 2 ? train_test_split(first)
                           : TrainTest{first, long_form(read_csv(files[1]), columns)};
@@ -89,7 +95,7 @@ int main(int argc, char** argv) try {
   DataLoader training{sequences, {.batch_size = 32, .shuffle = true}};
   DataLoader held_out{unseen, {.batch_size = 256}};
 
-  const SequenceClassifier net{
+  SequenceClassifier net{
       SequenceClassifierOptions{.input_size = sequences.sequences().steps().size(1),
                                 .classes = static_cast<std::int64_t>(sequences.classes().size()),
                                 .bidirectional = true,
@@ -105,6 +111,16 @@ int main(int argc, char** argv) try {
       Trainer{net, adam, CrossEntropy{}, {.metrics = {accuracy_metric()}}}.evaluate(held_out);
   fmt::print("{} held-out sequences: accuracy {:.4f}, log-loss {:.4f}\n", unseen.size(),
              scores.at("accuracy"), scores.at("loss"));
+
+  if (const std::filesystem::path folder = arguments.folder; !folder.empty()) {
+    std::filesystem::create_directories(folder);
+    save_network(folder / "gru.cauce", *net, {.preparation = preparation, .labels = sequences.classes()});
+    write_csv(test.table(), folder / "steps.csv");
+    net->eval();
+    std::vector<at::Tensor> answers;
+    for (const auto& batch : held_out) answers.push_back(net->forward(batch.x).detach().softmax(1));
+    write_csv(to_table(at::cat(answers)).with("sequence", unseen.ids()), folder / "answers.csv");
+  }
   return arguments.files.empty() && scores.at("accuracy") < least_accuracy_on_waves ? 1 : 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

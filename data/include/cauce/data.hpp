@@ -4,6 +4,7 @@
 #include <cauce/core.hpp>
 #include <cauce/data/data_loader.hpp>
 #include <cauce/data/geometry.hpp>
+#include <cauce/data/image_bytes.hpp>
 #include <cauce/data/mixing.hpp>
 #include <cauce/data/packing.hpp>
 #include <cauce/data/sequence_dataset.hpp>

@@ -2,6 +2,7 @@
 
 #include <cauce/core/error.hpp>
 #include <cauce/core/files.hpp>
+#include <cauce/data/image_bytes.hpp>
 
 namespace cauce::detail {
 
@@ -24,9 +25,9 @@ void check_image_options(const ImageOptions& options) {
   }
 }
 
-std::shared_ptr<const ImageFile> open_image(const std::filesystem::path& path, const ImageOptions& options) {
+std::shared_ptr<const ImageFile> open_image(const std::filesystem::path& path, Array<std::byte> bytes,
+                                            const ImageOptions& options) {
   check_image_options(options);
-  Array<std::byte> bytes = read_file(path);
   const std::string_view text{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
   if (text.starts_with("\xff\xd8")) return open_jpeg(path, std::move(bytes), options);
   if (text.starts_with("\x89PNG")) return open_png(path, std::move(bytes), options);
@@ -34,3 +35,11 @@ std::shared_ptr<const ImageFile> open_image(const std::filesystem::path& path, c
 }
 
 }  // namespace cauce::detail
+
+cauce::Raster cauce::decode_image(std::span<const std::byte> contents, const ImageOptions& options) try {
+  const auto file = detail::open_image("in memory", {contents, nullptr}, options);
+  const RasterShape shape = file->shape();
+  return {file->decode({0, 0, shape.width, shape.height}).bytes, shape, Layout::channels_last};
+} catch (const FileError& error) {
+  throw DataError{"{}", error.what()};
+}

@@ -38,8 +38,9 @@ class ImageFile {
   RasterShape shape_;
 };
 
-/// Reads a file and its header.
-std::shared_ptr<const ImageFile> open_image(const std::filesystem::path& path, const ImageOptions& options);
+/// Reads the header of a file's contents. The path is for messages.
+std::shared_ptr<const ImageFile> open_image(const std::filesystem::path& path, Array<std::byte> bytes,
+                                            const ImageOptions& options);
 std::shared_ptr<const ImageFile> open_jpeg(std::filesystem::path path, Array<std::byte> bytes,
                                            const ImageOptions& options);
 std::shared_ptr<const ImageFile> open_png(std::filesystem::path path, Array<std::byte> bytes,

@@ -1,4 +1,5 @@
 #include <cauce/core/error.hpp>
+#include <cauce/core/files.hpp>
 #include <cauce/data/raster.hpp>
 
 #include <algorithm>
@@ -89,7 +90,7 @@ Raster Raster::series(const Array<float>& values, int features) {
 }
 
 Raster read_image(const std::filesystem::path& path, const ImageOptions& options) {
-  const auto file = detail::open_image(path, options);
+  const auto file = detail::open_image(path, read_file(path), options);
   Raster raster{nullptr, true, file, file->shape(), Layout::channels_last};
   raster.file_ = file.get();
   return raster;

@@ -8,6 +8,7 @@
 #include <cauce/nn/mlp.hpp>
 #include <cauce/nn/module_step.hpp>
 #include <cauce/nn/network_file.hpp>
+#include <cauce/nn/network_predictor.hpp>
 #include <cauce/nn/networks.hpp>
 #include <cauce/nn/randomness.hpp>
 #include <cauce/nn/schedules.hpp>

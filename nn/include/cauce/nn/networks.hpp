@@ -35,7 +35,12 @@ struct SequenceClassifierOptions {
 /// `head = nn.Linear(...)`. Its fused CPU layers have no second derivative.
 class SequenceClassifierImpl : public torch::nn::Module, public KeyedRandomness {
  public:
+  /// What a network file calls it.
+  static constexpr std::string_view network_name = "SequenceClassifier";
+
   explicit SequenceClassifierImpl(const SequenceClassifierOptions& options);
+  /// The options that it was made with.
+  const SequenceClassifierOptions& options() const { return options_; }
 
   /// Sequences x classes of raw scores. The padding is never read.
   at::Tensor forward(const Padded& batch);
@@ -71,7 +76,12 @@ struct ConvNetOptions {
 /// The last one's output is averaged to 2 x 2, and `head` scores that.
 class ConvNetImpl : public torch::nn::Module, public KeyedRandomness {
  public:
+  /// What a network file calls it.
+  static constexpr std::string_view network_name = "ConvNet";
+
   explicit ConvNetImpl(ConvNetOptions options);
+  /// The options that it was made with.
+  const ConvNetOptions& options() const { return options_; }
 
   /// Images x classes of raw scores, from images x channels x height x width.
   at::Tensor forward(const at::Tensor& images);
