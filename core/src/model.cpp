@@ -1,4 +1,5 @@
 #include <cauce/core/error.hpp>
+#include <cauce/core/likeliest.hpp>
 #include <cauce/core/model.hpp>
 
 #include <algorithm>
@@ -90,15 +91,7 @@ Array<double> Model::outputs(const Table& table) const {
 Rows Model::choose(const Array<double>& outputs) const {
   require_classifier(*this);
   if (std::optional<Rows> chosen = state_->learned->choose(outputs)) return *std::move(chosen);
-  const std::size_t rows = outputs.size() / classes().size();
-  Rows likeliest(rows);
-  for (std::size_t label = 1; label < classes().size(); ++label) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      const bool is_likelier = outputs[label * rows + row] > outputs[likeliest[row] * rows + row];
-      likeliest[row] = is_likelier ? label : likeliest[row];
-    }
-  }
-  return likeliest;
+  return likeliest_classes(outputs, classes().size());
 }
 
 Column Model::decide(const Array<double>& outputs) const {

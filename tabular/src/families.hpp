@@ -12,6 +12,7 @@ Registry with_neighbors(const Registry& registry);
 Registry with_svm(const Registry& registry);
 Registry with_wrappers(const Registry& registry);
 Registry with_fitted_networks(const Registry& registry);
+Registry with_fitted_searches(const Registry& registry);
 Registry with_imported_steps(const Registry& registry);
 
 }  // namespace cauce

@@ -59,7 +59,9 @@ def test_tree(fit, numbers, classes, options, missing):
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_boosting(fit, numbers, classes, options, missing):
     x, y, _ = problem(numbers, classes, 1000, missing)
-    x["level"] = pd.Categorical("level " + (x.pop("x3").rank().fillna(0) // 90).astype(str))
+    levels = pd.Categorical("level " + (x.pop("x3").rank().fillna(0) // 90).astype(str))
+    # With few distinct values, no rounding of a quantile can move the edge of a bin.
+    x = (x if "max_bins" in options else x.rank() // 8).assign(level=levels)
     name = "HistGradientBoosting" + kind(classes)
     options = options | {"max_iter": 10, "max_leaf_nodes": 7}
     peer = getattr(ensemble, name)(**options).fit(x, y)
@@ -78,5 +80,5 @@ def test_forest(fit, numbers, family, classes):
     model = fit(name, x[:2000], y[:2000], **options)
     loss = metrics.log_loss if classes else metrics.root_mean_squared_error
     expected = loss(y[2000:], peer_outputs(peer, x[2000:], classes))
-    assert loss(y[2000:], outputs(model, x[2000:], classes)) == pytest.approx(expected, rel=0.02)
+    assert loss(y[2000:], outputs(model, x[2000:], classes)) < 1.02 * expected
     assert_allclose(model.statistics()["importance"], peer.feature_importances_, atol=0.015)

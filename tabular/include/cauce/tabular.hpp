@@ -3,6 +3,9 @@
 
 #include <cauce/core.hpp>
 #include <cauce/tabular/boosting.hpp>
+#include <cauce/tabular/cross_validation.hpp>
+#include <cauce/tabular/protocol.hpp>
+#include <cauce/tabular/standard_pipelines.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
 #include <cauce/tabular/column_transformer.hpp>
 #include <cauce/tabular/decision_tree.hpp>

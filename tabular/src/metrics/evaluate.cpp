@@ -1,39 +1,24 @@
-#include <cauce/core/categories.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/observer.hpp>
 #include <cauce/tabular/evaluate.hpp>
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace cauce {
 namespace {
 
-Evaluation evaluate_classifier(const Model& model, const Task& task) {
-  const Array<double> outputs = model.outputs(task.table());
-  const Column predicted = model.decide(outputs);
-  const Column& truth = task.target();
-  const Weights weights = task.weights();
-  Evaluation result{task.rows(),
-                    {{"accuracy", accuracy(truth, predicted, weights)},
-                     {"balanced_accuracy", balanced_accuracy(truth, predicted, weights)},
-                     {"log_loss", log_loss(truth, model.probabilities(outputs), weights)}}};
-
-  const Dictionary labels = recode(task.labels().classes.values(), model.classes().names()).levels();
-  if (const auto unknown = labels.levels().subspan(model.classes().size()); !unknown.empty()) {
-    warn(fmt::format("the model never saw {} in '{}', so those rows count as wrong", quoted_list(unknown),
-                     task.roles().target));
+/// The usual metrics, but for those that these rows leave undefined, and then the others.
+std::vector<Scorer> metrics_for(const Model& model, const Outcomes& outcomes, std::span<const Scorer> more) {
+  std::vector<Scorer> metrics = Scorer::usual_for(model.kind(), model.signature().roles);
+  const std::size_t positives = std::ranges::count(outcomes.truth, outcomes.positive);
+  if (positives == 0 || positives == outcomes.rows())
+    std::erase_if(metrics, [](const Scorer& metric) { return metric.name() == "roc_auc"; });
+  for (const Scorer& metric : more) {
+    if (std::ranges::count(metrics, metric.name(), &Scorer::name) == 0) metrics.push_back(metric);
   }
-  if (labels.size() <= ConfusionMatrix::max_labels)
-    result.confusion = confusion_matrix(truth, predicted, weights);
-  return result;
-}
-
-Evaluation evaluate_regressor(const Model& model, const Task& task) {
-  const Column predicted = model.predict(task.table());
-  return {task.rows(),
-          {{"rmse", rmse(task.target(), predicted, task.weights())},
-           {"mae", mae(task.target(), predicted, task.weights())},
-           {"r2", r2(task.target(), predicted, task.weights())}}};
+  return metrics;
 }
 
 }  // namespace
@@ -47,25 +32,41 @@ double Evaluation::operator[](std::string_view metric) const {
   throw OptionError{"there is no score '{}'{}", metric, suggestion(metric, known)};
 }
 
-Evaluation evaluate(const Model& model, const Task& task) {
-  return model.kind() == Kind::classifier ? evaluate_classifier(model, task)
-                                          : evaluate_regressor(model, task);
+Evaluation evaluate(const Model& model, const Task& task, const std::vector<Scorer>& more) {
+  const Outcomes outcomes = outcomes_of(model, task);
+  Evaluation result{task.rows()};
+  for (const Scorer& metric : metrics_for(model, outcomes, more)) {
+    result.scores.push_back({metric.name(), metric(outcomes)});
+    if (metric.depends_on_positive()) result.positive = model.signature().roles.positive;
+  }
+  if (model.kind() != Kind::classifier) return result;
+
+  if (const auto unknown = outcomes.labels.levels().subspan(model.classes().size()); !unknown.empty()) {
+    warn(fmt::format("the model never saw {} in '{}', so those rows count as wrong", quoted_list(unknown),
+                     task.roles().target));
+  }
+  if (outcomes.labels.size() <= ConfusionMatrix::max_labels) {
+    const Rows chosen(outcomes.predicted.begin(), outcomes.predicted.end());
+    result.confusion = confusion_matrix(task.target(), model.classes().values().take(chosen), task.weights());
+  }
+  return result;
 }
 
-Evaluation evaluate(const Model& model, const Table& table) {
+Evaluation evaluate(const Model& model, const Table& table, const std::vector<Scorer>& more) {
   const Roles& fitted = model.signature().roles;
   const std::string weight = table.find(fitted.weight) != nullptr ? fitted.weight : "";
   return evaluate(model, Task{table,
                               {.target = fitted.target,
                                .weight = weight,
                                .problem = fitted.problem,
-                               .na_is_class = fitted.na_is_class}});
+                               .na_is_class = fitted.na_is_class}}, more);
 }
 
 std::string format_as(const Evaluation& evaluation) {
   constexpr std::size_t most_labels_shown = 20;
   std::string text = fmt::format("{:<19}{}", "rows", evaluation.rows);
-  for (const auto& [metric, value] : evaluation.scores) text += fmt::format("\n{:<19}{:#.4g}", metric, value);
+  if (!evaluation.positive.empty()) text += fmt::format("\n{:<19}{}", "positive label", evaluation.positive);
+  for (const auto& [metric, value] : evaluation.scores) text += fmt::format("\n{:<18} {:#.4g}", metric, value);
   if (evaluation.confusion && evaluation.confusion->labels.size() <= most_labels_shown) {
     text += "\n\n" + to_string(evaluation.confusion->table());
   }

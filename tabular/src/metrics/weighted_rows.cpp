@@ -8,12 +8,15 @@
 
 namespace cauce {
 
-WeightedRows::WeightedRows(const Column& truth, Weights weights)
-    : size_{truth.size()},
+WeightedRows::WeightedRows(const Column& truth, Weights weights) : WeightedRows{truth.size(), weights} {
+  require_complete(truth, "true values");
+}
+
+WeightedRows::WeightedRows(std::size_t size, Weights weights)
+    : size_{size},
       weights_{weights},
       total_weight_{weights.empty() ? size_ : std::accumulate(weights.begin(), weights.end(), 0.0)} {
   if (size_ == 0) throw DataError{"there are no rows to score"};
-  require_complete(truth, "true values");
   if (weights.empty()) return;
   if (weights.size() != size_) throw DataError{"found {} weights for {} rows", weights.size(), size_};
   if (!std::isfinite(total_weight_) || total_weight_ <= 0 || std::ranges::min(weights) < 0) {

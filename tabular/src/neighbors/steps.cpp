@@ -12,7 +12,8 @@ namespace {
 Traits traits_of(Kind kind) {
   return {.kind = kind,
           .exemptions = {
-              {Check::weights, "n_neighbors counts rows, so a weight scales a vote but takes one place"}}};
+              {Check::weights, "n_neighbors counts rows, so a weight scales a vote but takes one place"}},
+          .nested_options = {"n_neighbors", "weights"}};
 }
 
 template <class S>
@@ -69,6 +70,25 @@ double mean_target(const KNeighborsRegressor::Learned& learned, std::span<const 
   return base + sum / total;
 }
 
+/// Searches once, for the most neighbours that any step wants, and lets each count its nearest.
+/// `write(learned, matches, output, stride)` writes one row's `width` outputs.
+template <class S, class Write>
+std::vector<Array<double>> predict_with_each(std::span<const S> steps, const Task& task, const Table& table,
+                                             std::size_t width, const Write& write) {
+  const typename S::Learned widest = std::ranges::max_element(steps, {}, &S::n_neighbors)->learn(task);
+  std::vector learned(steps.size(), widest);
+  std::vector<Buffer<double>> outputs;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    learned[i].weights = steps[i].weights;
+    outputs.emplace_back(width * table.rows());
+  }
+  widest.index->search(table, widest.index->n_neighbors(), [&](std::size_t query, std::span<const Match> matches) {
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      write(learned[i], matches.first(steps[i].n_neighbors), &outputs[i][query], table.rows());
+  });
+  return {std::make_move_iterator(outputs.begin()), std::make_move_iterator(outputs.end())};
+}
+
 const NeighborIndex& index_of(const Model& model) {
   if (model.name() == KNeighborsClassifier::name) return *model.learned<KNeighborsClassifier>().index;
   if (model.name() == KNeighborsRegressor::name) return *model.learned<KNeighborsRegressor>().index;
@@ -87,6 +107,10 @@ void KNeighborsClassifier::declare(Options& options) { declare_options(*this, op
 KNeighborsClassifier::Learned KNeighborsClassifier::learn(const Task& task) const {
   const auto& [classes, codes] = task.labels();
   return {index_for(*this, task), weights, std::vector(codes.begin(), codes.end()), classes.size()};
+}
+
+std::vector<Array<double>> KNeighborsClassifier::predict_each(std::span<const KNeighborsClassifier> steps, const Task& task, const Table& table, Memo& /*memo*/) {
+  return predict_with_each(steps, task, table, task.labels().classes.size(), write_shares);
 }
 
 Array<double> KNeighborsClassifier::Learned::predict(const Table& table) const {
@@ -128,6 +152,13 @@ void KNeighborsRegressor::declare(Options& options) { declare_options(*this, opt
 KNeighborsRegressor::Learned KNeighborsRegressor::learn(const Task& task) const {
   const Array<double> targets = task.target().numbers();
   return {index_for(*this, task), weights, std::vector(targets.begin(), targets.end())};
+}
+
+std::vector<Array<double>> KNeighborsRegressor::predict_each(std::span<const KNeighborsRegressor> steps, const Task& task, const Table& table, Memo& /*memo*/) {
+  return predict_with_each(steps, task, table, 1,
+                           [](const Learned& learned, std::span<const Match> matches, double* mean, std::size_t) {
+                             *mean = mean_target(learned, matches);
+                           });
 }
 
 Array<double> KNeighborsRegressor::Learned::predict(const Table& table) const {

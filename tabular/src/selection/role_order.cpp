@@ -8,6 +8,14 @@
 
 namespace cauce {
 
+void require_room(std::size_t folds, std::size_t rows) {
+  constexpr std::size_t usual_folds = 100;
+  constexpr std::size_t most_positions = 1 << 28;
+  if (folds <= usual_folds || rows <= most_positions / folds) return;
+  throw DataError{"{} folds of {} rows are too many; beyond {} folds, their product is limited to {}", folds,
+                  rows, usual_folds, most_positions};
+}
+
 std::vector<Rows> rows_by_class(const Task& task) {
   const auto& [classes, codes] = task.labels();
   std::vector<Rows> members(classes.size());
@@ -29,12 +37,13 @@ Timeline::Timeline(const Task& task) : order_(task.rows()), cuts_{0} {
     }
   };
   const std::string& name = task.roles().time;
-  if (name.empty()) {
+  if (!name.empty()) times_ = task.role_columns()[name];
+  if (!times_) {
     arrange(Rows{order_});
-  } else if (const Column& times = task.role_columns()[name]; times.type() == ColumnType::number) {
-    arrange(times.numbers());
-  } else if (times.type() == ColumnType::integer || times.type() == ColumnType::timestamp) {
-    arrange(times.integers());
+  } else if (times_->type() == ColumnType::number) {
+    arrange(times_->numbers());
+  } else if (times_->type() == ColumnType::integer || times_->type() == ColumnType::timestamp) {
+    arrange(times_->integers());
   } else {
     throw DataError{"the time column '{}' holds text; expected timestamps or numbers", name};
   }
@@ -46,6 +55,18 @@ std::size_t Timeline::cut_before(std::size_t place) const {
 }
 
 std::size_t Timeline::cut_after(std::size_t place) const { return *std::ranges::lower_bound(cuts_, place); }
+
+std::size_t Timeline::reach_back(std::size_t place, double gap) const {
+  if (!times_) throw DataError{"a time_gap needs a task with a time role"};
+  const auto first_within = [&](const auto& times, double span) -> std::size_t {
+    // A long double holds the difference of any two 64-bit integers.
+    const long double end = times[order_[place]];
+    const auto is_far = [&](std::size_t row) { return end - times[row] >= span; };
+    return std::ranges::partition_point(order_, is_far) - order_.begin();
+  };
+  if (times_->type() == ColumnType::number) return first_within(times_->numbers(), gap);
+  return first_within(times_->integers(), times_->type() == ColumnType::timestamp ? gap * 1e6 : gap);
+}
 
 SplitBy settled(SplitBy by, const Roles& roles) {
   if (by != SplitBy::roles) return by;

@@ -3,12 +3,20 @@
 
 #include <cauce/tabular/split.hpp>
 
+#include <array>
+
 namespace cauce {
 
 /// `by`, or what the roles ask for if it leaves that to them.
 SplitBy settled(SplitBy by, const Roles& roles);
 
+/// In the order of the enumeration.
+inline constexpr std::array split_by_names{"roles", "chance", "classes", "group", "time"};
+
 void declare_split_by(Options& options, std::string name, SplitBy& member);
+
+/// Throws DataError if so many folds, each of which lists its rows, would not fit in memory.
+void require_room(std::size_t folds, std::size_t rows);
 
 /// For each class in sorted order, its rows.
 std::vector<Rows> rows_by_class(const Task& task);
@@ -25,12 +33,15 @@ class Timeline {
   std::size_t cut_before(std::size_t place) const;
   /// The first such place at or after `place`.
   std::size_t cut_after(std::size_t place) const;
+  /// The first place whose time is less than `gap` before that at `place`. Timestamps count in seconds.
+  std::size_t reach_back(std::size_t place, double gap) const;
   /// The rows between two places.
   Rows between(std::size_t begin, std::size_t end) const {
     return {order_.begin() + begin, order_.begin() + end};
   }
 
  private:
+  std::optional<Column> times_;
   Rows order_;
   Rows cuts_;  // Includes both ends.
 };

@@ -29,7 +29,7 @@ BinSplit split_off_one(const Bins& bins, const Sums* sums, const SplitLimits& li
 /// Orders the levels by their smoothed gradients, and sends up to half of them left from either end. Levels
 /// with little support stay on the right. scikit-learn and LightGBM do the same.
 BinSplit split_levels(const Bins& bins, const Sums* sums, const SplitLimits& limits) {
-  constexpr double least_support = 10;
+  constexpr double least_support = 10 - 1e-9;  // Rounding must not turn away a level of just 10 rows.
   const Quanta& quanta = limits.quanta;
   const double least_hessian = least_support * quanta.hessian_in(limits.total) / quanta.rows_in(limits.total);
   std::array<double, sums_per_column> means;

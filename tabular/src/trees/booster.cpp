@@ -27,12 +27,11 @@ void enforce_directions(Tree& tree, const std::vector<int>& directions) {
 
 }  // namespace
 
-Booster::Booster(const Table& table, const Rows& rows, const Targets& targets, BoostingPlan plan)
+Booster::Booster(const BinnedTable& table, const Targets& targets, BoostingPlan plan)
     : plan_{std::move(plan)},
-      table_{bin_table(table, rows, targets, plan_.max_bins)},
+      table_{table},
       scored_{targets, plan_.objective},
       baseline_{scored_.best_baseline()},
-
       rows_{targets.rows},
       grower_{table_, plan_.rules, rows_} {
   plan_.rules.l2 /= targets.weight_unit;

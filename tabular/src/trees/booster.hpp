@@ -11,14 +11,13 @@ struct BoostingPlan {
   BoostedTreeRules rules;  ///< With `l2` in the user's unit of weight, and no `mean_weight` yet.
   double learning_rate;
   double subsample;
-  std::size_t max_bins;
   Seed seed;
 };
 
 class Booster {
  public:
-  /// Learns from the table's `rows`, or all of them if that is empty. `targets` are those rows'.
-  Booster(const Table& table, const Rows& rows, const Targets& targets, BoostingPlan plan);
+  /// `table` must outlive it.
+  Booster(const BinnedTable& table, const Targets& targets, BoostingPlan plan);
   Booster(const Booster&) = delete;
   Booster& operator=(const Booster&) = delete;
 
@@ -33,10 +32,9 @@ class Booster {
   void add_to_scores(const Tree& tree, double* scores) const;
 
   BoostingPlan plan_;
-  BinnedTable table_;
+  const BinnedTable& table_;
   ScoredRows scored_;
   std::vector<double> baseline_;
-
   LeafRows rows_;
   BoostedTreeGrower grower_;
 };

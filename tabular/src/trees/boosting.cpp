@@ -1,8 +1,11 @@
 #include <cauce/core/ascii.hpp>
 #include <cauce/core/error.hpp>
+#include <cauce/core/memo.hpp>
 #include <cauce/core/observer.hpp>
 #include <cauce/core/row_plan.hpp>
 #include <cauce/tabular/boosting.hpp>
+
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -59,7 +62,6 @@ BoostingPlan plan_for(const S& step, const Task& task, Objective objective) {
                     .directions = std::move(directions)},
           .learning_rate = step.learning_rate,
           .subsample = step.subsample,
-          .max_bins = limit_of(step.max_bins),
           .seed = step.seed};
 }
 
@@ -136,12 +138,37 @@ class Validation {
   std::size_t last_gain_ = 0;
 };
 
+Objective objective_of(const HistGradientBoostingClassifier& /*step*/) { return {Loss::log_loss}; }
+
+Objective objective_of(const HistGradientBoostingRegressor& step) {
+  if (step.loss != BoostingLoss::quantile && step.quantile != 0.5) {
+    throw OptionError{"quantile is {}, but only the quantile loss reads it; set loss to quantile",
+                      step.quantile};
+  }
+  return {step.loss == BoostingLoss::squared_error ? Loss::squared_error : Loss::quantile, step.quantile};
+}
+
+/// A text that is equal for steps that bin the same rows in the same way.
 template <class S>
-FittedBoosting fit_boosting(const S& step, const Task& task, Objective objective) {
+std::string binning_of(const S& step, bool holds_rows_out) {
+  const std::string bins = fmt::format("{}{}", step.max_bins, weighing_of(step));
+  if (!holds_rows_out) return bins;
+  return fmt::format("{} {} {} {}", step.validation_fraction, static_cast<int>(step.validation_by), step.seed,
+                     bins);
+}
+
+template <class S>
+FittedBoosting fit_boosting(const S& step, const Task& task, Memo& memo) {
+  const Objective objective = objective_of(step);
   BoostingPlan plan = plan_for(step, task, objective);
   const Targets targets = targets_for(step, task);
-  const auto [train, held_out] = validation_split(step, task);
-  Booster booster{task.features(), train, train.empty() ? targets : targets.take(train), std::move(plan)};
+  const Fold split = validation_split(step, task);
+  const Rows& held_out = split.test;
+  const Targets trained = held_out.empty() ? targets : targets.take(split.train);
+  const auto bins = memo.get<BinnedTable>(binning_of(step, !held_out.empty()), [&] {
+    return bin_table(task.features(), split.train, trained, limit_of(step.max_bins));
+  });
+  Booster booster{*bins, trained, std::move(plan)};
   std::vector<double> baseline = booster.baseline();
   std::optional<Validation> validation;
   if (!held_out.empty()) {
@@ -201,7 +228,35 @@ Array<double> outputs_of(const FittedBoosting& model, std::span<const double> sc
   return probabilities;
 }
 
-constexpr std::string_view rows_are_counted = "min_samples_leaf counts rows, whatever their weights";
+/// The rounds that a fit of at most `max_iter` would have kept, given one that was allowed more.
+std::size_t rounds_kept(const FittedBoosting& longest, std::size_t max_iter) {
+  if (max_iter >= longest.rounds()) return longest.rounds();
+  if (longest.validation_loss.empty()) return max_iter;
+  const Array<double> losses = longest.validation_loss.slice(1, max_iter);
+  return std::ranges::min_element(losses) - losses.begin() + 1;
+}
+
+template <class S>
+std::vector<Array<double>> predict_with_each(std::span<const S> steps, const Task& task, const Table& table,
+                                             Memo& memo) {
+  const FittedBoosting longest = fit_boosting(*std::ranges::max_element(steps, {}, &S::max_iter), task, memo);
+  std::multimap<std::size_t, std::size_t> positions_by_trees;
+  for (std::size_t i = 0; i < steps.size(); ++i)
+    positions_by_trees.emplace(rounds_kept(longest, steps[i].max_iter) * longest.baseline.size(), i);
+
+  std::vector<Array<double>> outputs(steps.size());
+  const Buffer<double> scores = repeated(longest.baseline, table.rows());
+  for (std::size_t added = 0; const auto [trees, position] : positions_by_trees) {
+    longest.ensemble.add_to(scores, table, added, trees - added);
+    added = trees;
+    outputs[position] = outputs_of(longest, scores);
+  }
+  return outputs;
+}
+
+Traits boosting_traits(Kind kind) {
+  return tree_traits(kind, {"max_iter"}, "min_samples_leaf counts rows, whatever their weights");
+}
 
 }  // namespace
 
@@ -242,15 +297,16 @@ FittedBoosting FittedBoosting::load(const ArchiveReader& archive, const Signatur
   return fitted;
 }
 
-Traits HistGradientBoostingClassifier::traits() { return tree_traits(Kind::classifier, rows_are_counted); }
+Traits HistGradientBoostingClassifier::traits() { return boosting_traits(Kind::classifier); }
 
 void HistGradientBoostingClassifier::declare(Options& options) { declare_boosting(options, *this); }
 
 FittedBoosting HistGradientBoostingClassifier::learn(const Task& task) const {
-  return fit_boosting(*this, task, {Loss::log_loss});
+  Memo unshared;
+  return fit_boosting(*this, task, unshared);
 }
 
-Traits HistGradientBoostingRegressor::traits() { return tree_traits(Kind::regressor, rows_are_counted); }
+Traits HistGradientBoostingRegressor::traits() { return boosting_traits(Kind::regressor); }
 
 void HistGradientBoostingRegressor::declare(Options& options) {
   options.add("loss", loss, {"squared_error", "absolute_error", "quantile"}, "What it minimises");
@@ -259,11 +315,16 @@ void HistGradientBoostingRegressor::declare(Options& options) {
 }
 
 FittedBoosting HistGradientBoostingRegressor::learn(const Task& task) const {
-  if (loss != BoostingLoss::quantile && quantile != 0.5) {
-    throw OptionError{"quantile is {}, but only the quantile loss reads it; set loss to quantile", quantile};
-  }
-  return fit_boosting(*this, task,
-                      {loss == BoostingLoss::squared_error ? Loss::squared_error : Loss::quantile, quantile});
+  Memo unshared;
+  return fit_boosting(*this, task, unshared);
+}
+
+std::vector<Array<double>> HistGradientBoostingClassifier::predict_each(std::span<const HistGradientBoostingClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+  return predict_with_each(steps, task, table, memo);
+}
+
+std::vector<Array<double>> HistGradientBoostingRegressor::predict_each(std::span<const HistGradientBoostingRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+  return predict_with_each(steps, task, table, memo);
 }
 
 void staged_outputs(const Model& boosting, const Table& table,

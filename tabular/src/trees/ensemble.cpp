@@ -13,6 +13,7 @@
 #include "trees/row_walk.hpp"
 #include "trees/shapley.hpp"
 #include "trees/tree_checks.hpp"
+#include "trees/tree_means.hpp"
 
 namespace cauce {
 namespace {
@@ -77,9 +78,6 @@ void add_values(const CompiledTree& tree, std::span<const std::uint32_t> leaves,
     for (std::size_t row = 0; row < leaves.size(); ++row) sums[row] += scale * values[leaves[row] * width];
   }
 }
-
-/// A power of two changes no digit, and keeps the sum of huge values finite.
-double scale_for_mean(std::size_t count) { return 1.0 / static_cast<double>(std::bit_ceil(count)); }
 
 /// Splits each sum, which starts at its `baseline` and adds `factor` times each tree's value.
 auto shapley_split(std::span<const Tree> all, const RowWalk& walk, std::span<const double> baseline,
@@ -174,9 +172,8 @@ Array<double> TreeEnsemble::mean(const Table& table) const {
   const std::size_t count = trees().size();
   Buffer<double> sums{table.rows() * sum_count()};
   std::ranges::fill(sums, 0);
-  const double scale = scale_for_mean(count);
-  add_to(sums, table, 0, count, scale);
-  for (double& sum : sums) sum /= static_cast<double>(count) * scale;
+  add_to(sums, table, 0, count, sum_scale(count));
+  divide_by_count(sums, count);
   return sums;
 }
 
@@ -196,10 +193,10 @@ void TreeEnsemble::plan_mean(RowPlan& plan) const {
   const std::span<double> sums = plan.room(sum_count());
   const auto count = static_cast<double>(trees().size());
   RowWalk& walk = state_->plan_walk(plan);
-  plan.add([=, &walk, scale = scale_for_mean(trees().size())] {
+  plan.add([=, &walk, walked = trees().size()] {
     std::ranges::fill(sums, 0);
-    walk.add_to(sums, scale);
-    for (double& sum : sums) sum /= count * scale;
+    walk.add_to(sums, sum_scale(walked));
+    divide_by_count(sums, walked);
   });
   plan.explain_by({shapley_split(trees(), walk, plan.room(sums.size()), 1 / count)});
   plan.give(sums);

@@ -8,7 +8,7 @@
 
 #include <mutex>
 
-#include "trees/tree_steps.hpp"
+#include "trees/cutbacks.hpp"
 
 namespace cauce {
 namespace {
@@ -19,7 +19,6 @@ struct ForestPlan {
   CartRules rules;
   std::size_t trees;
   bool bootstrap;
-  bool oob_score;
   Seed seed;
 
   Random for_nodes(std::size_t tree) const { return Random{seed}.split(tree).split(0); }
@@ -98,22 +97,39 @@ double out_of_bag_score(const TreeEnsemble& ensemble, const Task& task, const Ta
   return score(Column::of_numbers(std::move(truth)), Column::of_numbers(std::move(predicted)), weights);
 }
 
-FittedForest fit_forest(const Task& task, const Targets& targets, Effort effort, const ForestPlan& plan) {
-  if (plan.oob_score && !plan.bootstrap) {
+template <class S>
+ForestPlan plan_for(const S& step, const Task& task, const Cutback& size) {
+  if (step.oob_score && !step.bootstrap) {
     throw OptionError{"oob_score needs bootstrap, since without it no tree leaves a row out"};
   }
-  std::vector<Tree> grown = grow_forest({task.features(), targets, effort}, plan);
-  FittedForest forest{
-      {std::move(grown), Schema::of(task.features()), std::max<std::size_t>(targets.classes, 1)}};
-  if (plan.oob_score) forest.oob_score = out_of_bag_score(forest.ensemble, task, targets, plan);
-  return forest;
+  return {rules_for(step, task, size), size.trees, step.bootstrap, step.seed};
 }
 
 template <class S>
 FittedForest fit_forest(const S& step, const Task& task, Effort effort) {
-  return fit_forest(
-      task, targets_for(step, task), effort,
-      {rules_for(step, task), limit_of(step.n_estimators), step.bootstrap, step.oob_score, step.seed});
+  const ForestPlan plan = plan_for(step, task, cutbacks_for<S>({&step, 1}).front());
+  const Targets targets = targets_for(step, task);
+  std::vector<Tree> grown = grow_forest({task.features(), targets, effort}, plan);
+  FittedForest forest{
+      {std::move(grown), Schema::of(task.features()), std::max<std::size_t>(targets.classes, 1)}};
+  if (step.oob_score) forest.oob_score = out_of_bag_score(forest.ensemble, task, targets, plan);
+  return forest;
+}
+
+template <class S>
+std::vector<Array<double>> predict_with_each(std::span<const S> steps, const Task& task, const Table& table,
+                                             Effort effort, Memo& memo) {
+  const std::vector<Cutback> cutbacks = cutbacks_for(steps);
+  const ForestPlan plan = plan_for(steps.front(), task, widest_of(cutbacks));
+  return mean_of_each(grow_forest(*shared_set(steps.front(), task, effort, memo), plan), cutbacks,
+                      Schema::of(task.features()), table);
+}
+
+template <class S>
+Traits forest_traits(const S& step, std::string_view weights_differ = {}) {
+  Names nested = nested_limits(step);
+  nested.emplace_back("n_estimators");
+  return tree_traits(kind_of<S>, std::move(nested), weights_differ);
 }
 
 template <class S>
@@ -147,10 +163,10 @@ FittedForest FittedForest::load(const ArchiveReader& archive, const Signature& s
           archive.get<std::optional<double>>("oob_score")};
 }
 
-Traits RandomForestClassifier::traits() { return tree_traits(Kind::classifier, rows_are_drawn); }
-Traits RandomForestRegressor::traits() { return tree_traits(Kind::regressor, rows_are_drawn); }
-Traits ExtraTreesClassifier::traits() { return tree_traits(Kind::classifier); }
-Traits ExtraTreesRegressor::traits() { return tree_traits(Kind::regressor); }
+Traits RandomForestClassifier::traits() const { return forest_traits(*this, rows_are_drawn); }
+Traits RandomForestRegressor::traits() const { return forest_traits(*this, rows_are_drawn); }
+Traits ExtraTreesClassifier::traits() const { return forest_traits(*this); }
+Traits ExtraTreesRegressor::traits() const { return forest_traits(*this); }
 
 void RandomForestClassifier::declare(Options& options) { declare_forest(options, *this); }
 void RandomForestRegressor::declare(Options& options) { declare_forest(options, *this); }
@@ -171,6 +187,22 @@ FittedForest ExtraTreesClassifier::learn(const Task& task) const {
 
 FittedForest ExtraTreesRegressor::learn(const Task& task) const {
   return fit_forest(*this, task, Effort::random);
+}
+
+std::vector<Array<double>> RandomForestClassifier::predict_each(std::span<const RandomForestClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+  return predict_with_each(steps, task, table, Effort::coarse, memo);
+}
+
+std::vector<Array<double>> RandomForestRegressor::predict_each(std::span<const RandomForestRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+  return predict_with_each(steps, task, table, Effort::coarse, memo);
+}
+
+std::vector<Array<double>> ExtraTreesClassifier::predict_each(std::span<const ExtraTreesClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+  return predict_with_each(steps, task, table, Effort::random, memo);
+}
+
+std::vector<Array<double>> ExtraTreesRegressor::predict_each(std::span<const ExtraTreesRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+  return predict_with_each(steps, task, table, Effort::random, memo);
 }
 
 Array<double> tree_outputs(const Model& forest, const Table& table, std::size_t tree) {

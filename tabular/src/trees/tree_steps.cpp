@@ -7,8 +7,9 @@
 
 namespace cauce::trees {
 
-Traits tree_traits(Kind kind, std::string_view weights_differ) {
+Traits tree_traits(Kind kind, Names nested_options, std::string_view weights_differ) {
   Traits traits{.kind = kind, .takes_missing = true, .takes_categories = true, .takes_timestamps = true};
+  traits.nested_options = std::move(nested_options);
   if (!weights_differ.empty()) traits.exemptions.push_back({Check::weights, std::string{weights_differ}});
   return traits;
 }

@@ -14,7 +14,7 @@ template <class S>
 inline constexpr Kind kind_of = Classifies<S> ? Kind::classifier : Kind::regressor;
 
 /// Trees take every kind of cell. `weights_differ` is why a whole weight is not the same as repeating a row.
-Traits tree_traits(Kind kind, std::string_view weights_differ = {});
+Traits tree_traits(Kind kind, Names nested_options, std::string_view weights_differ = {});
 
 /// A column `column` with the inputs' names, and a column `importance`.
 Table importance_table(const Signature& signature, std::vector<double> importances);
@@ -26,6 +26,13 @@ template <class S>
 Targets targets_for(const S& step, const Task& task) {
   if constexpr (Classifies<S>) return {task, Kind::classifier, row_weights(task, step.class_weight)};
   return {task, Kind::regressor, task.weights()};
+}
+
+/// A text that is equal for steps whose `targets_for` are.
+template <class S>
+std::string weighing_of([[maybe_unused]] const S& step) {
+  if constexpr (Classifies<S>) return " classes " + step.class_weight;
+  return " numbers";
 }
 
 /// Declares the options that all trees have.

@@ -89,7 +89,7 @@ Names CalibratedClassifier::inputs(const Table& features) const {
 
 CalibratedClassifier::Learned CalibratedClassifier::learn(const Task& task) const {
   const Part& part = classifier_in(estimator, name);
-  std::vector<std::vector<ScoredRow>> scored = out_of_fold(part, task, folds);
+  std::vector<std::vector<ScoredRow>> scored = held_out_scores(part, task, folds);
   if (scored.size() == 2) scored.erase(scored.begin());
   std::vector<Curve> curves(scored.size());
   parallel_for(scored.size(), [&](std::size_t label) {

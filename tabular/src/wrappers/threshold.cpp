@@ -71,7 +71,7 @@ ThresholdClassifier::Learned ThresholdClassifier::learn(const Task& task) const 
   const std::size_t positive = labels[0] == task.roles().positive ? 0 : 1;
   return {
       {{part.name, part.step.fit(part.select(task))}},
-      threshold ? *threshold : best_threshold(std::move(out_of_fold(part, task, folds)[positive]), metric),
+      threshold ? *threshold : best_threshold(std::move(held_out_scores(part, task, folds)[positive]), metric),
       positive};
 }
 

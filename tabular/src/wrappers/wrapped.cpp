@@ -2,6 +2,7 @@
 
 #include <cauce/core/error.hpp>
 #include <cauce/core/pipeline.hpp>
+#include <cauce/tabular/cross_validation.hpp>
 #include <cauce/tabular/linear.hpp>
 
 #include "families.hpp"
@@ -23,22 +24,18 @@ Traits wrapper_traits(const Wrapped& wrapped, bool uses_folds) {
   return traits;
 }
 
-std::vector<std::vector<ScoredRow>> out_of_fold(const Part& part, const Task& task, const InnerFolds& folds) {
-  const auto& [classes, codes] = task.labels();
-  std::vector<std::vector<ScoredRow>> scored(classes.size());
-  for (const auto& [train, test] : folds.split(task)) {
-    const Table probabilities =
-        part.step.fit(part.select(task.take(train))).predict_proba(task.features().take(test));
-    for (std::size_t label = 0; label < classes.size(); ++label) {
-      const Column* column = probabilities.find(classes.names()[label]);
-      const Array<double> given = column != nullptr ? column->numbers() : std::vector<double>(test.size());
-      for (std::size_t i = 0; const std::size_t row : test) {
-        scored[label].push_back({given[i++], std::cmp_equal(codes[row], label),
-                                 task.weights().empty() ? 1 : task.weights()[row]});
-      }
+std::vector<std::vector<ScoredRow>> held_out_scores(const Part& part, const Task& task, const InnerFolds& folds) {
+  const GivenFolds given{folds.split(task)};
+  if (given.folds.empty()) throw DataError{"there are too few rows or groups to hold any out"};
+  const Outcomes outcomes = out_of_fold(part.step, part.select(task), given).outcomes;
+  std::vector<std::vector<ScoredRow>> scored(outcomes.labels.size());
+  for (Code label = 0; std::vector<ScoredRow>& rows : scored) {
+    for (std::size_t row = 0; const double probability : outcomes.probabilities(label)) {
+      rows.push_back({probability, outcomes.truth[row] == label, outcomes.weight(row)});
+      ++row;
     }
+    ++label;
   }
-  if (scored[0].empty()) throw DataError{"there are too few rows or groups to hold any out"};
   return scored;
 }
 

@@ -56,9 +56,10 @@ struct DecisionTreeClassifier {
   ClassWeight class_weight = "none";       ///< How much each class counts.
   Seed seed = 0;                           ///< Draws the columns, and so breaks ties between them.
 
-  static Traits traits();
+  Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
+  static std::vector<Array<double>> predict_each(std::span<const DecisionTreeClassifier> steps, const Task& task, const Table& table, Memo& memo);
 };
 
 /// A tree whose leaves give the mean of their rows. Its options are the classifier's.
@@ -74,9 +75,10 @@ struct DecisionTreeRegressor {
   double ccp_alpha = 0;
   Seed seed = 0;
 
-  static Traits traits();
+  Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
+  static std::vector<Array<double>> predict_each(std::span<const DecisionTreeRegressor> steps, const Task& task, const Table& table, Memo& memo);
 };
 
 /// A fitted decision tree's rules as text. Throws OptionError for any other model.

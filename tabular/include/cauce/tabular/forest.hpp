@@ -44,9 +44,10 @@ struct RandomForestClassifier {
   ClassWeight class_weight = "none";
   Seed seed = 0;
 
-  static Traits traits();
+  Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
+  static std::vector<Array<double>> predict_each(std::span<const RandomForestClassifier> steps, const Task& task, const Table& table, Memo& memo);
 };
 
 /// A random forest that predicts a number.
@@ -65,9 +66,10 @@ struct RandomForestRegressor {
   double ccp_alpha = 0;
   Seed seed = 0;
 
-  static Traits traits();
+  Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
+  static std::vector<Array<double>> predict_each(std::span<const RandomForestRegressor> steps, const Task& task, const Table& table, Memo& memo);
 };
 
 /// Extremely randomised trees: each drawn column offers one random split, and the best of those is taken.
@@ -88,9 +90,10 @@ struct ExtraTreesClassifier {
   ClassWeight class_weight = "none";
   Seed seed = 0;
 
-  static Traits traits();
+  Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
+  static std::vector<Array<double>> predict_each(std::span<const ExtraTreesClassifier> steps, const Task& task, const Table& table, Memo& memo);
 };
 
 /// Extremely randomised trees that predict a number.
@@ -109,9 +112,10 @@ struct ExtraTreesRegressor {
   double ccp_alpha = 0;
   Seed seed = 0;
 
-  static Traits traits();
+  Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
+  static std::vector<Array<double>> predict_each(std::span<const ExtraTreesRegressor> steps, const Task& task, const Table& table, Memo& memo);
 };
 
 /// What one tree of a fitted forest gives, laid out as Model::outputs. The forest's `decide` turns it into

@@ -1,0 +1,2 @@
+#include "checks.hpp"
+void cauce::audit_checks::find_shifts(const Table&, const Table&, Findings&) {}
