@@ -167,10 +167,13 @@ class Resizer {
     for (int row = 0; row < target.rows; ++row) {
       convert_rows_to(down_.starts[row] + down_.counts[row]);
       blend_rows(row);
-      for (int channel = 0; channel < job_.channels; ++channel) {
-        float* out = target.out + row * target.out_row_stride + channel * target.out_channel_stride;
-        is_near_ ? blend_columns<true>(channel, out) : blend_columns<false>(channel, out);
+      float* out = target.out + row * target.out_row_stride;
+      if (is_near_ && job_.channels == 3) {
+        blend_columns<true, 3>(0, out, target.out_channel_stride);
+        continue;
       }
+      for (int channel = 0; channel < job_.channels; ++channel, out += target.out_channel_stride)
+        is_near_ ? blend_columns<true, 1>(channel, out, 0) : blend_columns<false, 1>(channel, out, 0);
     }
   }
 
@@ -198,20 +201,31 @@ class Resizer {
   void blend_rows(int row) {
     float* out = blended();
     const Index size = job_.channels * pitch_;
-    for (int k = 0; k < down_.counts[row]; ++k) {
-      const Floats weight = hn::Set(d, down_.weights[static_cast<Index>(k) * down_.stride + row]);
-      const float* source = slot((down_.starts[row] + k) % down_.most);
+    const int count = down_.counts[row];
+    // Three source rows to a pass, which is all of them in most pictures. Spare ones have no weight.
+    for (int k = 0; k < count; k += 3) {
+      const auto source = [&](int i) { return slot((down_.starts[row] + std::min(k + i, count - 1)) % down_.most); };
+      const auto weight = [&](int i) HWY_ATTR {
+        return hn::Set(d, k + i < count ? down_.weights[static_cast<Index>(k + i) * down_.stride + row] : 0);
+      };
+      const float* sources[] = {source(0), source(1), source(2)};
+      const Floats weights[] = {weight(0), weight(1), weight(2)};
       for (Index i = 0; i < size; i += lanes()) {
-        hn::StoreU(hn::MulAdd(weight, load(source + i), k == 0 ? hn::Zero(d) : load(out + i)), d, out + i);
+        Floats sum = k == 0 ? hn::Zero(d) : load(out + i);
+        for (int j = 0; j < 3; ++j) sum = hn::MulAdd(weights[j], load(sources[j] + i), sum);
+        hn::StoreU(sum, d, out + i);
       }
     }
   }
 
   // If a vector's pixels read from within two vectors, a shuffle picks them many times faster than a gather.
-  template <bool Near>
-  void blend_columns(int channel, float* out) {
-    const float* row = blended() + channel * pitch_;
-    const Rescale rescale = rescale_of(job_, channel);
+  // Channels that are done together share the offsets and weights, and fill each other's waits.
+  template <bool Near, int Channels>
+  void blend_columns(int first_channel, float* out, Index out_channel_stride) {
+    const Index pitch = pitch_;
+    const float* row = blended() + first_channel * pitch;
+    Rescale rescales[Channels];
+    for (int c = 0; c < Channels; ++c) rescales[c] = rescale_of(job_, first_channel + c);
     const std::int32_t* starts = across_.starts.data();
     const float* weights = across_.weights.data();
     const int count = job_.x.count;
@@ -220,16 +234,23 @@ class Resizer {
     for (int i = 0; i < count; i += lanes()) {
       const int base = std::min(starts[i], starts[i + lanes() - 1]);
       const auto offsets = hn::Sub(hn::LoadU(di, starts + i), hn::Set(di, base));
-      Floats sum = hn::Zero(d);
+      Floats sums[Channels];
+      for (Floats& sum : sums) sum = hn::Zero(d);
       for (int k = 0; k < taps; ++k) {
-        const float* near = row + base + k;
-        const Floats values = Near ? hn::TwoTablesLookupLanes(d, load(near), load(near + lanes()),
-                                                              hn::IndicesFromVec(d, offsets))
-                                   : hn::GatherIndex(d, near, offsets);
-        sum = hn::MulAdd(load(weights + k * stride + i), values, sum);
+        const Floats weight = load(weights + k * stride + i);
+        for (int c = 0; c < Channels; ++c) {
+          const float* near = row + c * pitch + base + k;
+          const Floats values = Near ? hn::TwoTablesLookupLanes(d, load(near), load(near + lanes()),
+                                                                hn::IndicesFromVec(d, offsets))
+                                     : hn::GatherIndex(d, near, offsets);
+          sums[c] = hn::MulAdd(weight, values, sums[c]);
+        }
       }
-      sum = rescaled(sum, rescale);
-      i + lanes() <= count ? hn::StoreU(sum, d, out + i) : hn::StoreN(sum, d, out + i, count - i);
+      for (int c = 0; c < Channels; ++c) {
+        const Floats pixels = rescaled(sums[c], rescales[c]);
+        float* at = out + c * out_channel_stride + i;
+        i + lanes() <= count ? hn::StoreU(pixels, d, at) : hn::StoreN(pixels, d, at, count - i);
+      }
     }
   }
 

@@ -8,7 +8,7 @@
 
 namespace cauce {
 
-Domain::Domain(std::vector<Choice> choices) : choices_{std::move(choices)} {
+Domain::Domain(std::vector<Choice> choices) : choices_(std::move(choices)) {
   for (auto choice = choices_.begin(); choice != choices_.end(); ++choice) {
     if (choice->step() == nullptr) continue;
     const std::string label = to_string(choice->value());

@@ -47,6 +47,8 @@ BootstrapOptions bootstrap_for(const Task& test, Seed seed) {
 
 }  // namespace
 
+LeakError::LeakError(std::string_view message, Names leaking) : DataError{"{}", message}, columns{std::move(leaking)} {}
+
 Space standard_space(Kind kind, Seed seed) {
   const auto family = [&](const std::string& name, bool is_seeded) {
     const Step pipeline = standard_pipeline(name, kind);

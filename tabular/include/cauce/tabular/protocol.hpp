@@ -46,7 +46,7 @@ struct Protocol {
 /// Thrown when columns give away the target.
 class LeakError : public DataError {
  public:
-  LeakError(std::string_view message, Names leaking) : DataError{"{}", message}, columns{std::move(leaking)} {}
+  LeakError(std::string_view message, Names leaking);
 
   Names columns;  ///< Those columns.
 };

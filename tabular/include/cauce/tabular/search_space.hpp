@@ -40,9 +40,9 @@ class Domain {
 
   /// A list. Steps that share a label get a number after it.
   Domain(std::vector<Choice> choices);
-  Domain(std::initializer_list<Choice> choices) : Domain{std::vector(choices)} {}
+  Domain(std::initializer_list<Choice> choices) : Domain(std::vector(choices)) {}
   template <class T>
-  Domain(const std::vector<T>& items) : Domain{std::vector<Choice>(items.begin(), items.end())} {}
+  Domain(const std::vector<T>& items) : Domain(std::vector<Choice>(items.begin(), items.end())) {}
   /// A range. Throws OptionError unless its ends are finite and in order.
   Domain(Scale scale, double low, double high);
 
