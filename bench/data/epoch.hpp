@@ -22,7 +22,7 @@ Quality epoch_quality(Loader& loader, InputsOf inputs_of) {
 
 /// Times a loop that takes each batch and drops it.
 template <class Loader, class InputsOf>
-Work epoch_work(std::shared_ptr<Loader> loader, InputsOf inputs_of) {
+Work epoch_work(const std::shared_ptr<Loader>& loader, InputsOf inputs_of) {
   return {[loader] {
             for ([[maybe_unused]] const auto& batch : *loader) continue;
           },

@@ -202,7 +202,7 @@ TEST_CASE("augmented batches equal their samples, at any worker count, and leave
 
   DataLoader loader{data, {.batch_size = 1, .workers = 4}};
   std::int64_t row = 0;
-  for (auto [x, y] : loader) CHECK(x[0].equal(batch.x[row++]));
+  for (const auto& [x, y] : loader) CHECK(x[0].equal(batch.x[row++]));
   CHECK(pixels.equal(before));
   CHECK(loader.info().random);
   DataLoader other{augment(ImageDataset{pixels}, {any_change, {RandomHorizontalFlip{0.5}}})};
@@ -302,7 +302,7 @@ TEST_CASE("MixUp and CutMix mix the labels exactly as they mix the pixels") {
       shares.push_back(y[0][0].item<float>());
     }
     // Beta(a, a) has the variance 1 / (8a + 4).
-    const double variance = floats(shares).var().item<double>();
+    const auto variance = floats(shares).var().item<double>();
     CHECK((method.index() == 0 ? std::abs(variance - 0.125) < 0.015 : variance > 0.01));
   }
   CHECK_FAILS(OptionError, "give mix their number", mix(flat, {MixUp{}}));

@@ -50,7 +50,7 @@ TEST_CASE("a gathered batch holds what index_select gives, for any width and typ
     for (const std::int64_t width : {0, 1, 2, 3, 64, 5000}) {
       const at::Tensor x = counting({width, 37}).to(at::kLong).to(type).t();
       DataLoader loader{TensorDataset{x, counting({37}).to(at::kLong)}, {.batch_size = 10, .shuffle = true}};
-      for (auto [rows, indices] : loader) CHECK(rows.equal(x.index_select(0, indices)));
+      for (const auto& [rows, indices] : loader) CHECK(rows.equal(x.index_select(0, indices)));
     }
   }
   CHECK_FAILS(DataError, "tensor 1 has 4 rows; expected 5", TensorDataset{counting({5}), counting({4})});

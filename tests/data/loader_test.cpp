@@ -167,14 +167,14 @@ TEST_CASE("a batch that is still held never changes, and one that is let go is r
   std::vector<at::Tensor> held;
   {
     DataLoader loader{TensorDataset{x}, {.batch_size = 4, .workers = 2}};
-    for (auto [batch] : loader) held.push_back(batch[1]);
-    for (auto [batch] : loader) batch.zero_();
+    for (const auto& [batch] : loader) held.push_back(batch[1]);
+    for (const auto& [batch] : loader) batch.zero_();
   }
   for (std::int64_t i = 0; i < 10; ++i) CHECK(held[i].equal(x[4 * i + 1]));
 
   DataLoader loader{TensorDataset{x}, {.batch_size = 4, .workers = 0}};
   std::set<const void*> buffers;
-  for (auto [batch] : loader) buffers.insert(batch.data_ptr());
+  for (const auto& [batch] : loader) buffers.insert(batch.data_ptr());
   CHECK(buffers.size() == 1);
 }
 

@@ -21,7 +21,7 @@ namespace {
 using MakeOptimizer = std::function<std::unique_ptr<optim::Optimizer>(const std::vector<at::Tensor>&)>;
 
 template <class Optimizer, class Settings>
-MakeOptimizer maker(Settings settings) {
+MakeOptimizer maker(const Settings& settings) {
   return [=](const std::vector<at::Tensor>& parameters) {
     return std::make_unique<Optimizer>(parameters, settings);
   };

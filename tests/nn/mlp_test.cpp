@@ -135,6 +135,7 @@ TEST_CASE("embeddings learn many levels, and a new level gets the zero vector") 
   std::vector<std::string> levels;
   std::vector<Code> codes;
   levels.reserve(300);
+  codes.reserve(3000);
   for (int level = 0; level < 300; ++level) levels.push_back(std::to_string(level));
   for (int row = 0; row < 3000; ++row) codes.push_back(row % 300);
   const Column y = generated(3000, [](std::size_t row) { return row % 3; });

@@ -22,7 +22,7 @@ namespace {
 
 template <class Data, class Objective = SquaredError>
 History fit(const nn::Sequential& net, const Data& data, const TrainerOptions& options,
-            std::size_t batch_size = 4, Objective objective = {}) {
+            std::size_t batch_size = 4, const Objective& objective = {}) {
   optim::SGD sgd{net->parameters(), 0.1};
   DataLoader loader{data, {.batch_size = batch_size}};
   return Trainer{net, sgd, objective, options}.fit(loader);

@@ -18,7 +18,8 @@ class Filter {
   Reach reach(int pixel) const {
     const double last = centre(pixel) + radius_ - 0.5;
     const int end = static_cast<int>(last);
-    return {std::max(static_cast<int>(centre(pixel) - radius_ + 0.5), 0),
+    const double first = centre(pixel) - radius_ + 0.5;
+    return {std::max(static_cast<int>(first), 0),
             std::min(end < last ? end + 1 : end, length_)};
   }
   double weight(int pixel, int source) const { return radius_ - std::abs(source + 0.5 - centre(pixel)); }

@@ -38,7 +38,8 @@ struct TensorPool::Shelf {
   Buffer<std::byte> take(std::size_t bytes) {
     const std::scoped_lock lock{mutex};
     for (auto spare = spares.end(); spare != spares.begin();) {
-      if ((--spare)->size() < bytes || spare->size() > 2 * bytes) continue;
+      --spare;
+      if (spare->size() < bytes || spare->size() > 2 * bytes) continue;
       Buffer<std::byte> buffer = std::move(*spare);
       spares.erase(spare);
       return buffer;

@@ -29,7 +29,7 @@ const TrainerOptions& validated(const TrainerOptions& given) {
   options.validate();
   if (given.checkpoints.empty() && (given.checkpoint_steps || given.stop_on_signal))
     throw OptionError{"checkpoint_steps and stop_on_signal need a folder in the option checkpoints"};
-  return given;
+  return given;  // NOLINT(bugprone-return-const-ref-from-parameter): the Trainer owns them.
 }
 
 bool is_multiple(std::size_t count, std::optional<std::size_t> of) { return of && count % *of == 0; }

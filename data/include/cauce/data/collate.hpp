@@ -18,7 +18,7 @@ at::Tensor stack_samples(const std::vector<at::Tensor>& tensors);
 namespace detail {
 
 template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
+concept TupleLike = requires { sizeof(std::tuple_size<T>); };
 
 /// Converts to a tensor and to nothing else.
 struct OnlyTensor {
@@ -79,7 +79,7 @@ auto field_of_each(const std::vector<T>& samples) {
 /// pairs and plain structs of tensors are collated field by field. A struct with a static `collate` function
 /// is collated by that. Anything else stays a vector.
 template <class Sample>
-auto collate(std::vector<Sample> samples) {
+auto collate(std::vector<Sample> samples) {  // NOLINT(performance-unnecessary-value-param): some are moved.
   if constexpr (requires { Sample::collate(std::move(samples)); }) {
     return Sample::collate(std::move(samples));
   } else if constexpr (std::same_as<Sample, at::Tensor>) {

@@ -65,7 +65,7 @@ auto get_samples(const D& dataset, const BatchRequest& request) {
 
 /// The batch of `samples` from `source`, by its own `collate` method if it has one.
 template <class Source, class Sample>
-auto collate_for([[maybe_unused]] const Source& source, std::vector<Sample> samples) {
+auto collate_for([[maybe_unused]] const Source& source, std::vector<Sample>&& samples) {
   if constexpr (requires { source.collate(std::move(samples)); }) {
     return source.collate(std::move(samples));
   } else {

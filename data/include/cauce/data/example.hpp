@@ -57,9 +57,11 @@ struct Targets {
 
 }  // namespace cauce
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for just this.
 template <class Inputs>
 struct std::tuple_size<cauce::Example<Inputs>> : std::integral_constant<std::size_t, 2> {};
 
 template <std::size_t I, class Inputs>
 struct std::tuple_element<I, cauce::Example<Inputs>> : std::tuple_element<I, std::tuple<Inputs, at::Tensor>> {
 };
+// NOLINTEND(bugprone-std-namespace-modification)
