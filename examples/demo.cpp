@@ -40,6 +40,9 @@ int main(int argc, char** argv) try {
                             .with("predicted", loaded.predict(rows))
                             .with("true", test.target().slice(0, 5));
   fmt::print("\nThe network, saved as {} and loaded again:\n{}\n", file.string(), answers);
+
+  // Or leave the choice to the protocol, which `cauce train` runs too.
+  fmt::print("\n{}\n", run_protocol(task));
   return loaded.predict_proba(test.features()) == network.predict_proba(test.features()) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());

@@ -66,5 +66,12 @@ ROWS = [
     row("search", 50, {"rows": 1476, "columns": 6}, "tree.DecisionTreeClassifier", TREES, random_state=0),
     row("search-logistic", 5, WITH_GAPS, "linear_model.LogisticRegression", LOGISTIC),
     row("search-knn", 5, WITH_GAPS, "neighbors.KNeighborsClassifier", KNN),
-    row("search-boosting", 5, WITH_GAPS, "ensemble.HistGradientBoostingClassifier", BOOSTING, early_stopping=False),
+    row(
+        "search-boosting",
+        5,
+        WITH_GAPS,
+        "ensemble.HistGradientBoostingClassifier",
+        BOOSTING,
+        early_stopping=False,
+    ),
 ]

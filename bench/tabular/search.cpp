@@ -17,13 +17,15 @@ Case searching(std::string name, const Step& estimator, const Space& space) {
   return {std::move(name), [=](const Input& input) -> Work {
             const GridSearch search{estimator, space, {.cv = StratifiedKFold{}, .metrics = {"accuracy"}}};
             const auto best_score = std::make_shared<double>();
-            return {[=, task = task_of(input, "train")] { *best_score = search.fit(task)->results.best_score; },
-                    [=] { return Quality{{"best_accuracy", *best_score}}; }};
+            return {
+                [=, task = task_of(input, "train")] { *best_score = search.fit(task)->results.best_score; },
+                [=] { return Quality{{"best_accuracy", *best_score}}; }};
           }};
 }
 
 Pipeline prepared(const Step& model) {
-  return {{"impute", SimpleImputer{.strategy = Impute::median}}, {"scale", StandardScaler{}}, {"model", model}};
+  return {
+      {"impute", SimpleImputer{.strategy = Impute::median}}, {"scale", StandardScaler{}}, {"model", model}};
 }
 
 const Case cases[] = {
@@ -37,8 +39,11 @@ const Case cases[] = {
               {{"impute.strategy", {"mean", "median"}}, {"model.C", {0.001, 0.01, 0.1, 1.0, 10.0, 100.0}}}),
     searching("search-knn", prepared(KNeighborsClassifier{}),
               {{"model.n_neighbors", {1, 3, 5, 9, 15, 25}}, {"model.weights", {"uniform", "distance"}}}),
-    searching("search-boosting", prepared(HistGradientBoostingClassifier{.early_stopping = EarlyStopping::off}),
-              {{"model.max_leaf_nodes", {7, 31}}, {"model.learning_rate", {0.05, 0.1}}, {"model.max_iter", {25, 50, 100}}})};
+    searching("search-boosting",
+              prepared(HistGradientBoostingClassifier{.early_stopping = EarlyStopping::off}),
+              {{"model.max_leaf_nodes", {7, 31}},
+               {"model.learning_rate", {0.05, 0.1}},
+               {"model.max_iter", {25, 50, 100}}})};
 
 }  // namespace
 }  // namespace cauce::bench

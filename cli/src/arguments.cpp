@@ -1,8 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/version.hpp>
+#include <cauce/tabular/scorer.hpp>
+#include <cauce/tabular/standard_pipelines.hpp>
 
-#include "recipes.hpp"
 #include "request.hpp"
 
 namespace cauce::cli {
@@ -69,36 +70,122 @@ CLI::App& add_command(CLI::App& app, Request& request, Command command, const st
   return sub;
 }
 
+/// What to predict, and the columns that are no features.
+CLI::Option* add_roles(CLI::App& app, Request& request) {
+  Roles& roles = request.roles;
+  CLI::Option* target = app.add_option("--target", roles.target, "What to predict")->type_name("COLUMN");
+  add_choice(app, "--task", roles.problem,
+             std::map<std::string, Problem>{{"classification", Problem::classification},
+                                            {"regression", Problem::regression}},
+             "By default, text or up to 30 whole numbers are classes");
+  app.add_option("--positive", roles.positive, "The positive one of two classes")->type_name("LABEL");
+  app.add_flag("--na-is-class,--na_is_class", roles.na_is_class, "A label such as NA is a class");
+  app.add_option("--seed", request.seed, "Seeds every step and every split");
+
+  app.option_defaults()->group("COLUMNS that are no features");
+  add_list(app, "--drop", request.reading.drop, "COLUMNS", "Leave these out")->delimiter(',');
+  add_list(app, "--id", roles.ids, "COLUMNS", "Copy these beside the predictions")->delimiter(',');
+  app.add_option("--weight", roles.weight, "How much each row counts")->type_name("COLUMN");
+  app.add_option("--group", roles.group, "Rows that splits keep together")->type_name("COLUMN");
+  app.add_option("--time", roles.time, "The order that splits respect")->type_name("COLUMN");
+  app.option_defaults()->group("OPTIONS");
+  return target;
+}
+
+/// The pipeline to fit. Returns the option --target.
+CLI::Option* add_pipeline(CLI::App& app, Request& request) {
+  CLI::Option* target = add_roles(app, request);
+  CLI::Option* spec = app.add_option("--spec", request.spec, "Any pipeline, as JSON")->type_name("FILE");
+  app.add_option("--model", request.kind, "The kind of model, with the preparation that suits it")
+      ->check(CLI::IsMember{family_names()})
+      ->type_name("ONE OF")
+      ->excludes(spec)
+      ->needs(target);
+  add_list(app, "--set", request.settings, "PATH=VALUE", "Change an option; `cauce options KIND` lists them");
+  return target;
+}
+
+CLI::Option* add_metrics(CLI::App& app, Selection& selection, const std::string& help) {
+  const auto is_known = [](const std::string& name) {
+    const Names known = Scorer::names();
+    return std::ranges::count(known, name) > 0
+               ? ""
+               : "there is no metric '" + name + "'" + suggestion(name, known);
+  };
+  return add_list(app, "--metric", selection.metrics, "NAME", help)->delimiter(',')->check(is_known);
+}
+
+void add_folds(CLI::App& app, Selection& selection) {
+  app.add_option("--folds", selection.folds, "The number of folds")->capture_default_str();
+  app.add_flag("!--no-shuffle", selection.shuffle, "Deal the rows into folds in order");
+  add_choice(app, "--split-by,--split_by", selection.by,
+             std::map<std::string, SplitBy>{{"chance", SplitBy::chance},
+                                            {"classes", SplitBy::classes},
+                                            {"group", SplitBy::group},
+                                            {"time", SplitBy::time}},
+             "By default the group, the time or the classes");
+}
+
+void add_limits(CLI::App& app, Selection& selection) {
+  app.add_option("--time-budget", selection.time_budget, "End the search after this long")
+      ->type_name("SECONDS");
+  app.add_option("--journal", selection.journal, "Note each candidate here, and go on from what it has")
+      ->type_name("FILE");
+}
+
+void add_train(CLI::App& app, Request& request) {
+  CLI::App& train = add_command(app, request, Command::train, "train",
+                                "Lock a test set away, audit, search for the best model, and test it once",
+                                "penguins.csv --target species -o penguins.cauce");
+  Selection& selection = request.selection;
+  train.add_option("-o,--output", request.output, "The model file to write")->type_name("MODEL");
+  add_roles(train, request)->required();
+  add_folds(train, selection);
+  add_metrics(train, selection, "What to choose by; by default log_loss or rmse")->expected(1);
+  train.add_option("--test-size", selection.test_size, "The share that is locked away")
+      ->capture_default_str();
+  add_list(train, "--allow", selection.allowed, "COLUMNS", "Keep these, whatever the audit says")
+      ->delimiter(',');
+  train.add_option("--protocol", selection.record, "Record what was done, as JSON")->type_name("FILE");
+  add_limits(train, selection);
+}
+
 void add_fit(CLI::App& app, Request& request) {
   CLI::App& fit =
       add_command(app, request, Command::fit, "fit", "Fit one pipeline on all rows, and save it",
                   "penguins.csv --target species --model logistic --set model.C=0.1 -o penguins.cauce");
   fit.add_option("-o,--output", request.output, "The model file to write")->required()->type_name("MODEL");
-  CLI::Option* spec = fit.add_option("--spec", request.spec, "Any pipeline, as JSON")->type_name("FILE");
-  CLI::Option* target =
-      fit.add_option("--target", request.roles.target, "What to predict")->type_name("COLUMN");
-  fit.add_option("--model", request.kind, "The kind of model, with the preparation that suits it")
-      ->check(CLI::IsMember{kind_names()})
-      ->type_name("ONE OF")
-      ->excludes(spec)
-      ->needs(target);
-  add_list(fit, "--set", request.settings, "PATH=VALUE", "Change an option; `cauce options KIND` lists them");
-  fit.add_option_function<Seed>(
-      "--seed", [&request](Seed seed) { request.seed = seed; }, "Set every step's seed");
+  add_pipeline(fit, request);
+}
 
-  add_choice(fit, "--task", request.roles.problem,
-             std::map<std::string, Problem>{{"classification", Problem::classification},
-                                            {"regression", Problem::regression}},
-             "By default, text or up to 30 whole numbers are classes");
-  fit.add_option("--positive", request.roles.positive, "The positive one of two classes")->type_name("LABEL");
-  fit.add_flag("--na-is-class,--na_is_class", request.roles.na_is_class, "A label such as NA is a class");
+void add_cv(CLI::App& app, Request& request) {
+  CLI::App& cv = add_command(app, request, Command::cv, "cv", "Cross-validate one pipeline",
+                             "penguins.csv --target species --model forest --folds 10");
+  add_pipeline(cv, request)->required();
+  add_folds(cv, request.selection);
+  add_metrics(cv, request.selection, "What to score by; by default the usual metrics");
+}
 
-  fit.option_defaults()->group("COLUMNS that are no features");
-  add_list(fit, "--drop", request.reading.drop, "COLUMNS", "Leave these out")->delimiter(',');
-  add_list(fit, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")->delimiter(',');
-  fit.add_option("--weight", request.roles.weight, "How much each row counts")->type_name("COLUMN");
-  fit.add_option("--group", request.roles.group, "Rows that inner splits keep together")->type_name("COLUMN");
-  fit.add_option("--time", request.roles.time, "The order that inner splits respect")->type_name("COLUMN");
+void add_search(CLI::App& app, Request& request) {
+  CLI::App& search =
+      add_command(app, request, Command::search, "search", "Choose a pipeline's options by cross-validation",
+                  "penguins.csv --target species --model tree --grid model.max_depth=2,4,none -o tree.cauce");
+  Selection& selection = request.selection;
+  search.add_option("-o,--output", request.output, "Refit the best on all rows, and save it")
+      ->type_name("MODEL");
+  add_pipeline(search, request)->required();
+  search
+      .add_option(
+          "--grid", selection.grid,
+          "Values to try; or, to draw from, uniform:LOW:HIGH, log_uniform:LOW:HIGH or integers:LOW:HIGH")
+      ->type_name("PATH=A,B")
+      ->required();
+  CLI::Option* random = search.add_option("--random", selection.random, "Try this many, drawn at random");
+  search.add_option("--tpe", selection.guided, "Try this many, guided by the scores so far")
+      ->excludes(random);
+  add_folds(search, selection);
+  add_metrics(search, selection, "The first decides; by default log_loss or rmse");
+  add_limits(search, selection);
 }
 
 /// CLI11 says that a name is unexpected; this adds the nearest known one.
@@ -124,7 +211,7 @@ std::variant<Request, int> parse_arguments(int argc, char** argv) {
   app.set_version_flag("--version", "cauce " + std::string{version()});
   app.require_subcommand(1)->failure_message(fault_message);
 
-  add_fit(app, request);
+  for (const auto add : {add_train, add_fit, add_cv, add_search}) add(app, request);
   CLI::App& predict =
       add_command(app, request, Command::predict, "predict", "Write a prediction for each row, as CSV",
                   "penguins.cauce new.csv -o predictions.csv");
@@ -134,8 +221,9 @@ std::variant<Request, int> parse_arguments(int argc, char** argv) {
       ->type_name("FILE");
   add_list(predict, "--id", request.roles.ids, "COLUMNS", "Copy these beside the predictions")
       ->delimiter(',');
-  add_command(app, request, Command::evaluate, "evaluate", "Score a model on labelled rows",
-              "penguins.cauce test.csv");
+  CLI::App& evaluate = add_command(app, request, Command::evaluate, "evaluate",
+                                   "Score a model on labelled rows", "penguins.cauce test.csv");
+  add_metrics(evaluate, request.selection, "More to score by; the file is then read whole");
   add_command(app, request, Command::inspect, "inspect", "Show what a model file or a table holds",
               "penguins.cauce")
       .add_option("--by", request.described_by, "Describe a table for each value of this column")

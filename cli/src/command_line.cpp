@@ -23,7 +23,8 @@ int run_command_line(int argc, char** argv, const Program& program) try {
   const ObserverScope scope{session};
   std::optional<ThreadLimit> limit;
   if (session.request.threads) limit.emplace(*session.request.threads);
-  constexpr std::array commands{cli::fit, cli::predict, cli::evaluate, cli::inspect, cli::list_options};
+  constexpr std::array commands{cli::fit,     cli::cross_validate, cli::search,  cli::train,
+                                cli::predict, cli::evaluate,       cli::inspect, cli::list_options};
   commands.at(static_cast<std::size_t>(session.request.command))(session);
   return 0;
 } catch (const OptionError& error) {

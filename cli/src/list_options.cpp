@@ -1,3 +1,5 @@
+#include <cauce/tabular/standard_pipelines.hpp>
+
 #include <fmt/format.h>
 
 #include "recipes.hpp"
@@ -9,7 +11,7 @@ namespace {
 /// The steps that `name` stands for, each under its heading.
 std::vector<Part> steps_named(const std::string& name, const Program& program) {
   std::vector<Part> steps;
-  if (std::ranges::count(kind_names(), name) > 0) {
+  if (std::ranges::count(family_names(), name) > 0) {
     const auto [classifier, regressor] = recipe_for(name, program);
     if (classifier) steps.emplace_back(name + ", for classification", *classifier);
     if (regressor) steps.emplace_back(name + ", for regression", *regressor);

@@ -42,6 +42,14 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
+/// Chunks or, for metrics that may need every row at once, one table.
+TableChunks::Reader reader_for(const Request& request, const ReadOptions& options) {
+  if (request.selection.metrics.empty()) return TableChunks{request.data, options}.open();
+  return [whole = std::optional{read_table(request.data, options)}]() mutable {
+    return std::exchange(whole, {});
+  };
+}
+
 /// Hands the data to `use` in chunks, and then reports how it differs from the model's training data. `types`
 /// are those of columns that the model does not read. It returns the JSON of the rows and the report.
 Json for_each_chunk(Session& session, const Model& model, std::vector<Field> types,
@@ -50,7 +58,7 @@ Json for_each_chunk(Session& session, const Model& model, std::vector<Field> typ
   declarations_of(model).require_same_units(declared);
   ReadOptions options = reading_for(model, session.request.reading);
   options.types = std::move(types);
-  const auto next = session.timed("read", [&] { return TableChunks{session.request.data, options}.open(); });
+  const auto next = session.timed("read", [&] { return reader_for(session.request, options); });
 
   InputMonitor monitor{model};
   FirstWarnings warnings;
@@ -138,11 +146,17 @@ void evaluate(Session& session) {
   const Column& labels = model.classes().values();
   std::vector<Field> types{{roles.target, labels.type(), labels.levels()}};
   if (!roles.weight.empty()) types.push_back({roles.weight});
+  const Names& metrics = session.request.selection.metrics;
+  Evaluation result;
   Json json = for_each_chunk(session, model, std::move(types), [&](const Table& table) {
-    session.timed("predict", [&] { running.add(table); });
+    session.timed("predict", [&] {
+      if (metrics.empty()) return running.add(table);
+      result = cauce::evaluate(model, table, {metrics.begin(), metrics.end()});
+    });
   });
 
-  const Evaluation result = running.result();
+  if (metrics.empty()) result = running.result();
+  if (!result.positive.empty()) json["positive"] = result.positive;
   for (const auto& [metric, value] : result.scores) json["scores"][metric] = value;
   if (result.confusion && session.request.json) {
     const auto& [names, counts] = *result.confusion;

@@ -4,10 +4,27 @@
 #include <cauce/core/random.hpp>
 #include <cauce/core/task.hpp>
 #include <cauce/io/read.hpp>
+#include <cauce/tabular/split.hpp>
 
 namespace cauce::cli {
 
-enum class Command { fit, predict, evaluate, inspect, options };
+enum class Command { fit, cv, search, train, predict, evaluate, inspect, options };
+
+/// How cv, search and train hold rows out and choose.
+struct Selection {
+  std::size_t folds = 5;
+  bool shuffle = true;
+  SplitBy by = SplitBy::roles;
+  Names metrics;
+  Names grid;  // Each is PATH=VALUES.
+  std::optional<std::size_t> random;
+  std::optional<std::size_t> guided;
+  std::optional<double> time_budget;
+  std::filesystem::path journal;
+  double test_size = 0.2;
+  Names allowed;
+  std::filesystem::path record;
+};
 
 struct Request {
   Command command = Command::fit;
@@ -23,6 +40,7 @@ struct Request {
   Names settings;  // Each is PATH=VALUE.
   std::optional<Seed> seed;
   Roles roles;
+  Selection selection;
 
   std::optional<std::size_t> threads;
   bool json = false;

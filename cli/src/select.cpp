@@ -38,7 +38,8 @@ std::string heading(const Session& session, const Task& task, Json& json) {
 
 void add_search(Json& json, const SearchResults& results) {
   json["metric"] = results.metric;
-  for (const Setting& option : results.best_options) json["best"]["options"][option.name] = json_of(option.value);
+  for (const Setting& option : results.best_options)
+    json["best"]["options"][option.name] = json_of(option.value);
   json["best"]["score"] = results.best_score;
   json["candidates"] = json_of(results.table);
 }
@@ -59,9 +60,11 @@ Search::Verdict run_search(const Session& session, const Job& job) {
   const Request& request = session.request;
   const Selection& selection = request.selection;
   const Space space{{grid_of(selection.grid, job.step, session.program.steps)}};
-  const SearchOptions options{folds_of(request), metrics_of(request), selection.time_budget, selection.journal};
+  const SearchOptions options{folds_of(request), metrics_of(request), selection.time_budget,
+                              selection.journal};
   const Seed seed = request.seed.value_or(0);
-  if (selection.random) return RandomSearch{job.step, space, {*selection.random, seed}, options}.run(job.task);
+  if (selection.random)
+    return RandomSearch{job.step, space, {*selection.random, seed}, options}.run(job.task);
   if (selection.guided) return TpeSearch{job.step, space, {*selection.guided, seed}, options}.run(job.task);
   return GridSearch{job.step, space, options}.run(job.task);
 }
@@ -123,7 +126,8 @@ void train(Session& session) {
   json["test_interval"] = {done.score.low, done.score.high};
   json["baseline"] = scores_of(done.baseline);
   json["left_out"] = done.left_out;
-  text += request.output.empty() ? "To save the model, pass -o FILE.\n" : save(done.model, request.output, json);
+  text +=
+      request.output.empty() ? "To save the model, pass -o FILE.\n" : save(done.model, request.output, json);
   if (!request.selection.record.empty()) {
     AtomicFile file{request.selection.record};
     file.write(done.json + '\n');

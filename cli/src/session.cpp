@@ -9,6 +9,16 @@
 #include <cerrno>
 
 namespace cauce::cli {
+namespace {
+
+/// Whether both name one regular file, or will once it is written.
+bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code absent;
+  if (exists(first, absent)) return is_regular_file(first, absent) && equivalent(first, second, absent);
+  return !second.empty() && absolute(first).lexically_normal() == absolute(second).lexically_normal();
+}
+
+}  // namespace
 
 void Session::on_progress(const Progress& progress) {
   if (!request.quiet && isatty(STDERR_FILENO) != 0) bar_.on_progress(progress);
@@ -35,16 +45,20 @@ Task Session::read_task(const Roles& roles) {
 }
 
 void Session::check_output() const {
-  if (request.output.empty()) return;
+  std::vector taken{request.data, request.model_file, request.spec, request.schema,
+                    request.selection.journal};
   std::error_code absent;
-  for (const std::filesystem::path& input :
-       {request.data, request.model_file, request.spec, request.schema}) {
-    if (is_regular_file(input, absent) && equivalent(input, request.output, absent)) {
-      throw OptionError{"the output '{}' is also an input; choose another name", request.output.string()};
+  for (const std::filesystem::path& output : {request.output, request.selection.record}) {
+    if (output.empty()) continue;
+    for (const std::filesystem::path& other : taken) {
+      if (is_same_file(output, other))
+        throw OptionError{"the output '{}' is also an input or another output; choose another name",
+                          output.string()};
     }
+    taken.push_back(output);
+    // Opening a pipe and closing it again would end it.
+    if (!is_fifo(output, absent)) AtomicFile{output}.write("");
   }
-  // Opening a pipe and closing it again would end it.
-  if (!is_fifo(request.output, absent)) AtomicFile{request.output}.write("");
 }
 
 void Session::finish(Json json, std::string_view text) const {

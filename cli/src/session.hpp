@@ -64,6 +64,9 @@ Json json_of(const Table& table);
 
 /// The commands.
 void fit(Session& session);
+void cross_validate(Session& session);
+void search(Session& session);
+void train(Session& session);
 void predict(Session& session);
 void evaluate(Session& session);
 void inspect(Session& session);

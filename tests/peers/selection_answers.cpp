@@ -13,7 +13,8 @@ namespace {
 void print_folds(const Table& table, Seed seed) {
   const Task task{table, {.target = "label", .group = "group"}};
   const auto print = [&](std::string_view name, const Splitter& splitter) {
-    for (const auto& [train, test] : splitter.split(task)) fmt::print("[\"{}\", {}, {}]\n", name, train, test);
+    for (const auto& [train, test] : splitter.split(task))
+      fmt::print("[\"{}\", {}, {}]\n", name, train, test);
   };
   print("ShuffleSplit", ShuffleSplit{3, 0.3, seed});
   print("StratifiedShuffleSplit", StratifiedShuffleSplit{3, 0.3, seed});
@@ -30,7 +31,8 @@ void print_folds(const Table& table, Seed seed) {
   print("LeaveOneOut", LeaveOneOut{});
   print("LeaveOneGroupOut", LeaveOneGroupOut{});
   PredefinedSplit predefined;
-  for (const std::int64_t group : table["group"].integers()) predefined.test_fold.push_back(group % 4 * 2 - 1);
+  for (const std::int64_t group : table["group"].integers())
+    predefined.test_fold.push_back(group % 4 * 2 - 1);
   print("PredefinedSplit", predefined);
 }
 
@@ -48,10 +50,12 @@ void print_curves(const Table& table) {
   print(precision_recall_curve(truth, scores, "b", weights));
   print(calibration_curve(truth, scores, "b", 8));
   print(classification_report(truth, predicted, weights));
-  fmt::print("{}\n", std::vector{roc_auc(truth, scores, "b", weights), average_precision(truth, scores, "b", weights),
-                                 brier(truth, scores, "b", weights), mcc(truth, predicted, weights),
-                                 precision(truth, predicted, "b", weights), recall(truth, predicted, Averaging::macro, weights),
-                                 f1(truth, predicted, Averaging::weighted, weights)});
+  fmt::print("{}\n",
+             std::vector{roc_auc(truth, scores, "b", weights), average_precision(truth, scores, "b", weights),
+                         brier(truth, scores, "b", weights), mcc(truth, predicted, weights),
+                         precision(truth, predicted, "b", weights),
+                         recall(truth, predicted, Averaging::macro, weights),
+                         f1(truth, predicted, Averaging::weighted, weights)});
 }
 
 }  // namespace

@@ -28,9 +28,13 @@ def test_splitters_give_the_same_rows(tmp_path, seed):
         for kind in (ms.ShuffleSplit, ms.StratifiedShuffleSplit, ms.GroupShuffleSplit)
     ]
     for options in ({}, {"shuffle": True, "random_state": seed}):
-        splitters += [kind(4, **options) for kind in (ms.KFold, ms.StratifiedKFold, ms.GroupKFold, ms.StratifiedGroupKFold)]
+        splitters += [
+            kind(4, **options)
+            for kind in (ms.KFold, ms.StratifiedKFold, ms.GroupKFold, ms.StratifiedGroupKFold)
+        ]
     splitters += [
-        kind(n_splits=4, n_repeats=3, random_state=seed) for kind in (ms.RepeatedKFold, ms.RepeatedStratifiedKFold)
+        kind(n_splits=4, n_repeats=3, random_state=seed)
+        for kind in (ms.RepeatedKFold, ms.RepeatedStratifiedKFold)
     ]
     splitters += [
         ms.TimeSeriesSplit(3, gap=2, max_train_size=30),
@@ -55,7 +59,9 @@ def test_curves_and_the_report(tmp_path, seed):
     positive = truth == "b"
     scores = np.round(random.beta(1 + positive, 2), 2)  # Rounding makes ties.
     weighted = {"sample_weight": random.uniform(0.1, 3, 300)}
-    table = pd.DataFrame({"truth": truth, "predicted": predicted, "score": scores, "weight": weighted["sample_weight"]})
+    table = pd.DataFrame(
+        {"truth": truth, "predicted": predicted, "score": scores, "weight": weighted["sample_weight"]}
+    )
     precisions, recalls, _ = metrics.precision_recall_curve(positive, scores, **weighted)
     shares, probabilities = calibration.calibration_curve(positive, scores, n_bins=8)
     counts = np.bincount(np.searchsorted(np.arange(1, 8) / 8, scores))
@@ -94,7 +100,9 @@ def peer_metrics(classes):
             "r2": (metrics.r2_score, False),
             "explained_variance": (metrics.explained_variance_score, False),
         }
-    averages = {f"_{name}": name for name in ("macro", "micro", "weighted")} | ({"": "binary"} if classes == 2 else {})
+    averages = {f"_{name}": name for name in ("macro", "micro", "weighted")} | (
+        {"": "binary"} if classes == 2 else {}
+    )
     return {
         "accuracy": (metrics.accuracy_score, False),
         "balanced_accuracy": (metrics.balanced_accuracy_score, False),
@@ -116,10 +124,23 @@ def test_weighted_cross_validation(cauce, numbers, tmp_path, classes):
     y = x["x0"] * 10 + np.random.default_rng(1).normal(size=300)
     y = (pd.qcut(y, classes, labels=False) if classes else y).to_numpy()
     x.assign(y=y, w=weights).to_csv(tmp_path / "table.csv", index=False)
-    peer = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-10) if classes else linear_model.Ridge()
+    peer = (
+        linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-10)
+        if classes
+        else linear_model.Ridge()
+    )
     (tmp_path / "spec.json").write_text(json.dumps({"step": type(peer).__name__}))
     scorers = peer_metrics(classes)
-    flags = ["--target", "y", "--weight", "w", "--spec", tmp_path / "spec.json", "--metric", ",".join(scorers)]
+    flags = [
+        "--target",
+        "y",
+        "--weight",
+        "w",
+        "--spec",
+        tmp_path / "spec.json",
+        "--metric",
+        ",".join(scorers),
+    ]
     found = json.loads(cauce("cv", tmp_path / "table.csv", *flags, "--seed", "3", "--json"))["folds"]
 
     folds = (ms.StratifiedKFold if classes else ms.KFold)(shuffle=True, random_state=3).split(x, y)
@@ -128,7 +149,9 @@ def test_weighted_cross_validation(cauce, numbers, tmp_path, classes):
         for name, (metric, reads_probabilities) in scorers.items():
             given = (peer.predict_proba if reads_probabilities else peer.predict)(x.iloc[test])
             given = given[:, 1] if reads_probabilities and classes == 2 else given
-            assert fold[name] == pytest.approx(metric(y[test], given, sample_weight=weights[test]), abs=1e-5), name
+            assert fold[name] == pytest.approx(
+                metric(y[test], given, sample_weight=weights[test]), abs=1e-5
+            ), name
 
 
 def test_weighted_scores(fit, cauce, numbers, tmp_path):

@@ -204,7 +204,9 @@ class Resizer {
     const int count = down_.counts[row];
     // Three source rows to a pass, which is all of them in most pictures. Spare ones have no weight.
     for (int k = 0; k < count; k += 3) {
-      const auto source = [&](int i) { return slot((down_.starts[row] + std::min(k + i, count - 1)) % down_.most); };
+      const auto source = [&](int i) {
+        return slot((down_.starts[row] + std::min(k + i, count - 1)) % down_.most);
+      };
       const auto weight = [&](int i) HWY_ATTR {
         return hn::Set(d, k + i < count ? down_.weights[static_cast<Index>(k + i) * down_.stride + row] : 0);
       };

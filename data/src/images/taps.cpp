@@ -19,8 +19,7 @@ class Filter {
     const double last = centre(pixel) + radius_ - 0.5;
     const int end = static_cast<int>(last);
     const double first = centre(pixel) - radius_ + 0.5;
-    return {std::max(static_cast<int>(first), 0),
-            std::min(end < last ? end + 1 : end, length_)};
+    return {std::max(static_cast<int>(first), 0), std::min(end < last ? end + 1 : end, length_)};
   }
   double weight(int pixel, int source) const { return radius_ - std::abs(source + 0.5 - centre(pixel)); }
 

@@ -3,11 +3,9 @@
 
 #include <cauce/core.hpp>
 #include <cauce/tabular/boosting.hpp>
-#include <cauce/tabular/cross_validation.hpp>
-#include <cauce/tabular/protocol.hpp>
-#include <cauce/tabular/standard_pipelines.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
 #include <cauce/tabular/column_transformer.hpp>
+#include <cauce/tabular/cross_validation.hpp>
 #include <cauce/tabular/decision_tree.hpp>
 #include <cauce/tabular/dense_network.hpp>
 #include <cauce/tabular/derived_features.hpp>
@@ -20,8 +18,10 @@
 #include <cauce/tabular/imputer.hpp>
 #include <cauce/tabular/linear.hpp>
 #include <cauce/tabular/neighbors.hpp>
+#include <cauce/tabular/protocol.hpp>
 #include <cauce/tabular/reduction.hpp>
 #include <cauce/tabular/running_evaluation.hpp>
 #include <cauce/tabular/scalers.hpp>
+#include <cauce/tabular/standard_pipelines.hpp>
 #include <cauce/tabular/svm.hpp>
 #include <cauce/tabular/wrappers.hpp>

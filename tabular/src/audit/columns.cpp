@@ -66,7 +66,8 @@ Task bare(const Task& task) {
     const Array<Code> ranks = categorize(task.target()).codes();
     table = table.with(roles.target, Column::of_numbers(std::vector<double>(ranks.begin(), ranks.end())));
   }
-  const Roles kept{.target = roles.target, .group = roles.group, .problem = roles.problem, .na_is_class = true};
+  const Roles kept{
+      .target = roles.target, .group = roles.group, .problem = roles.problem, .na_is_class = true};
   return Task{table, kept}.unprofiled();
 }
 
@@ -105,7 +106,8 @@ std::optional<double> giveaway_share(const Task& task, const std::vector<Fold>& 
 }
 
 std::string giveaway_message(const std::string& name, const Column& column, const Task& task, double share) {
-  const bool may_be_an_entity = column.type() == ColumnType::category && distinct_count(column) >= fewest_rows;
+  const bool may_be_an_entity =
+      column.type() == ColumnType::category && distinct_count(column) >= fewest_rows;
   return fmt::format(
       "column '{}' alone nearly gives '{}': it removes {:.1f}% of the error of guessing. If it is known only "
       "after the outcome, drop it{}",
@@ -138,10 +140,11 @@ void find_identifiers(const Task& task, Findings& findings) {
     const std::size_t distinct = distinct_count(column);
     const double share = static_cast<double>(distinct) / task.rows();
     if (share < 0.9 || !(is_text || is_named_like_an_id(name) || is_a_counter(column, distinct))) continue;
-    findings.push_back({Risk::identifier, name, share,
-                        fmt::format("column '{}' looks like an id: it has {} distinct values in {} rows, so a "
-                                    "model could only memorise it",
-                                    name, distinct, task.rows())});
+    findings.push_back(
+        {Risk::identifier, name, share,
+         fmt::format("column '{}' looks like an id: it has {} distinct values in {} rows, so a "
+                     "model could only memorise it",
+                     name, distinct, task.rows())});
   }
 }
 
@@ -151,7 +154,8 @@ void find_giveaways(const Task& task, Findings& findings) {
   const Task sample = bare(sample_of(task));
   std::vector<Fold> folds = InnerFolds{.n_splits = 3}.split(sample);
   // A fold that trains on one class has nothing to say.
-  std::erase_if(folds, [&](const Fold& fold) { return distinct_count(sample.target().take(fold.train)) < 2; });
+  std::erase_if(folds,
+                [&](const Fold& fold) { return distinct_count(sample.target().take(fold.train)) < 2; });
   if (folds.empty()) return;
 
   const Names names = task.features().names();

@@ -21,7 +21,8 @@ std::vector<std::uint64_t> row_hashes(const Table& table) {
   };
   for (const auto& [name, column] : table.columns()) {
     if (is_numeric(column.type())) {
-      mix_in(column.numbers(), [](double cell) { return std::isnan(cell) ? 1 : std::bit_cast<std::uint64_t>(cell + 0.0); });
+      mix_in(column.numbers(),
+             [](double cell) { return std::isnan(cell) ? 1 : std::bit_cast<std::uint64_t>(cell + 0.0); });
     } else if (column.type() == ColumnType::timestamp) {
       mix_in(column.integers(), std::identity{});
     } else {
@@ -41,16 +42,18 @@ bool repeats_by_chance(const Table& table) {
   return true;
 }
 
-void find_shared_values(const std::string& name, const Column& train, const Column& test, Findings& findings) {
+void find_shared_values(const std::string& name, const Column& train, const Column& test,
+                        Findings& findings) {
   const Dictionary trained = categorize(train).levels();
   const Dictionary tested = categorize(test).levels();
   const std::size_t shared = std::ranges::count_if(
       tested.levels(), [&](const std::string& value) { return trained.find(value) != missing_code; });
   if (shared == 0) return;
-  findings.push_back({Risk::shared_entities, name, static_cast<double>(shared),
-                      fmt::format("{} of the {} values of '{}' in the test rows are in the training rows too, so "
-                                  "the score does not tell how new ones will do. Split by it, as the group",
-                                  shared, tested.size(), name)});
+  findings.push_back(
+      {Risk::shared_entities, name, static_cast<double>(shared),
+       fmt::format("{} of the {} values of '{}' in the test rows are in the training rows too, so "
+                   "the score does not tell how new ones will do. Split by it, as the group",
+                   shared, tested.size(), name)});
 }
 
 }  // namespace
@@ -91,17 +94,19 @@ void find_time_travel(const Task& train, const Task& test, Findings& findings) {
   for (const auto& [name, column] : trained.columns()) {
     if (role.empty() ? column.type() != ColumnType::timestamp : name != role) continue;
     const auto times_of = [](const Column& times) {
-      return (times.type() == ColumnType::timestamp ? Column::of_integers(times.integers()) : times).numbers();
+      return (times.type() == ColumnType::timestamp ? Column::of_integers(times.integers()) : times)
+          .numbers();
     };
     double first_test = missing_number;
     for (const double time : times_of(tested[name])) first_test = std::fmin(first_test, time);
     const std::size_t later =
         std::ranges::count_if(times_of(column), [=](double time) { return time > first_test; });
     if (later == 0) continue;
-    findings.push_back({Risk::trains_on_future, name, static_cast<double>(later),
-                        fmt::format("{} training rows have a later '{}' than the first test row. If the model is "
-                                    "to predict the future, split by that column, as the time",
-                                    later, name)});
+    findings.push_back(
+        {Risk::trains_on_future, name, static_cast<double>(later),
+         fmt::format("{} training rows have a later '{}' than the first test row. If the model is "
+                     "to predict the future, split by that column, as the time",
+                     later, name)});
   }
 }
 

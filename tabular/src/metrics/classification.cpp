@@ -73,7 +73,8 @@ double scoped_ratio(Ratio ratio, Outcomes outcomes, const ClassScope& scope) {
   if (label == nullptr) return averaged_ratio(outcomes, ratio, std::get<Averaging>(scope));
   outcomes.positive = outcomes.labels.find(*label);
   if (outcomes.positive == missing_code)
-    throw DataError{"no row has or is predicted as '{}'{}", *label, suggestion(*label, outcomes.labels.levels())};
+    throw DataError{"no row has or is predicted as '{}'{}", *label,
+                    suggestion(*label, outcomes.labels.levels())};
   return positive_ratio(outcomes, ratio);
 }
 

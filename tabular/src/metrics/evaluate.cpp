@@ -55,18 +55,21 @@ Evaluation evaluate(const Model& model, const Task& task, const std::vector<Scor
 Evaluation evaluate(const Model& model, const Table& table, const std::vector<Scorer>& more) {
   const Roles& fitted = model.signature().roles;
   const std::string weight = table.find(fitted.weight) != nullptr ? fitted.weight : "";
-  return evaluate(model, Task{table,
-                              {.target = fitted.target,
-                               .weight = weight,
-                               .problem = fitted.problem,
-                               .na_is_class = fitted.na_is_class}}, more);
+  return evaluate(model,
+                  Task{table,
+                       {.target = fitted.target,
+                        .weight = weight,
+                        .problem = fitted.problem,
+                        .na_is_class = fitted.na_is_class}},
+                  more);
 }
 
 std::string format_as(const Evaluation& evaluation) {
   constexpr std::size_t most_labels_shown = 20;
   std::string text = fmt::format("{:<19}{}", "rows", evaluation.rows);
   if (!evaluation.positive.empty()) text += fmt::format("\n{:<19}{}", "positive label", evaluation.positive);
-  for (const auto& [metric, value] : evaluation.scores) text += fmt::format("\n{:<18} {:#.4g}", metric, value);
+  for (const auto& [metric, value] : evaluation.scores)
+    text += fmt::format("\n{:<18} {:#.4g}", metric, value);
   if (evaluation.confusion && evaluation.confusion->labels.size() <= most_labels_shown) {
     text += "\n\n" + to_string(evaluation.confusion->table());
   }

@@ -80,7 +80,8 @@ Outcomes AnswerKey::mark(Array<double> outputs, const Classes& classes, const Ro
 }
 
 Outcomes outcomes_of(const Model& model, const Task& task) {
-  if (model.kind() == Kind::transformer) throw OptionError{"{} is a transformer, so it cannot be scored", model.name()};
+  if (model.kind() == Kind::transformer)
+    throw OptionError{"{} is a transformer, so it cannot be scored", model.name()};
   const AnswerKey key{task, model.kind(), model.classes().names(), model.signature().roles.positive};
   return key.mark(model, task.table());
 }

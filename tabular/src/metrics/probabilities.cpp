@@ -229,9 +229,10 @@ Table calibration_curve(const Column& truth, const Column& probabilities, std::s
     bin.positives += weight * contest.is_positive(row);
   }
   std::erase_if(sums, [](const Bin& bin) { return bin.weight == 0; });
-  return {{"probability", column_of<Bin>(sums, [](const Bin& bin) { return bin.probabilities / bin.weight; })},
-          {"positive_share", column_of<Bin>(sums, [](const Bin& bin) { return bin.positives / bin.weight; })},
-          {"weight", column_of<Bin>(sums, [](const Bin& bin) { return bin.weight; })}};
+  return {
+      {"probability", column_of<Bin>(sums, [](const Bin& bin) { return bin.probabilities / bin.weight; })},
+      {"positive_share", column_of<Bin>(sums, [](const Bin& bin) { return bin.positives / bin.weight; })},
+      {"weight", column_of<Bin>(sums, [](const Bin& bin) { return bin.weight; })}};
 }
 
 }  // namespace cauce

@@ -33,9 +33,12 @@ BuiltIn of_numbers(std::string name, Better better, double (*metric)(const Colum
 void add_ratio(std::vector<BuiltIn>& metrics, const std::string& name, Ratio ratio) {
   const auto of_positive = [ratio](const Outcomes& outcomes) { return positive_ratio(outcomes, ratio); };
   metrics.push_back({name, Better::higher, Kind::classifier, of_positive, Positive::needed});
-  for (const auto& [suffix, averaging] : {std::pair{"_macro", Averaging::macro}, {"_micro", Averaging::micro},
+  for (const auto& [suffix, averaging] : {std::pair{"_macro", Averaging::macro},
+                                          {"_micro", Averaging::micro},
                                           {"_weighted", Averaging::weighted}}) {
-    const auto averaged = [=](const Outcomes& outcomes) { return averaged_ratio(outcomes, ratio, averaging); };
+    const auto averaged = [=](const Outcomes& outcomes) {
+      return averaged_ratio(outcomes, ratio, averaging);
+    };
     metrics.push_back({name + suffix, Better::higher, Kind::classifier, averaged});
   }
 }

@@ -11,8 +11,8 @@ namespace {
 
 Traits traits_of(Kind kind) {
   return {.kind = kind,
-          .exemptions = {
-              {Check::weights, "n_neighbors counts rows, so a weight scales a vote but takes one place"}},
+          .exemptions = {{Check::weights,
+                          "n_neighbors counts rows, so a weight scales a vote but takes one place"}},
           .nested_options = {"n_neighbors", "weights"}};
 }
 
@@ -82,10 +82,11 @@ std::vector<Array<double>> predict_with_each(std::span<const S> steps, const Tas
     learned[i].weights = steps[i].weights;
     outputs.emplace_back(width * table.rows());
   }
-  widest.index->search(table, widest.index->n_neighbors(), [&](std::size_t query, std::span<const Match> matches) {
-    for (std::size_t i = 0; i < steps.size(); ++i)
-      write(learned[i], matches.first(steps[i].n_neighbors), &outputs[i][query], table.rows());
-  });
+  widest.index->search(
+      table, widest.index->n_neighbors(), [&](std::size_t query, std::span<const Match> matches) {
+        for (std::size_t i = 0; i < steps.size(); ++i)
+          write(learned[i], matches.first(steps[i].n_neighbors), &outputs[i][query], table.rows());
+      });
   return {std::make_move_iterator(outputs.begin()), std::make_move_iterator(outputs.end())};
 }
 
@@ -109,7 +110,9 @@ KNeighborsClassifier::Learned KNeighborsClassifier::learn(const Task& task) cons
   return {index_for(*this, task), weights, std::vector(codes.begin(), codes.end()), classes.size()};
 }
 
-std::vector<Array<double>> KNeighborsClassifier::predict_each(std::span<const KNeighborsClassifier> steps, const Task& task, const Table& table, Memo& /*memo*/) {
+std::vector<Array<double>> KNeighborsClassifier::predict_each(std::span<const KNeighborsClassifier> steps,
+                                                              const Task& task, const Table& table,
+                                                              Memo& /*memo*/) {
   return predict_with_each(steps, task, table, task.labels().classes.size(), write_shares);
 }
 
@@ -154,11 +157,12 @@ KNeighborsRegressor::Learned KNeighborsRegressor::learn(const Task& task) const 
   return {index_for(*this, task), weights, std::vector(targets.begin(), targets.end())};
 }
 
-std::vector<Array<double>> KNeighborsRegressor::predict_each(std::span<const KNeighborsRegressor> steps, const Task& task, const Table& table, Memo& /*memo*/) {
+std::vector<Array<double>> KNeighborsRegressor::predict_each(std::span<const KNeighborsRegressor> steps,
+                                                             const Task& task, const Table& table,
+                                                             Memo& /*memo*/) {
   return predict_with_each(steps, task, table, 1,
-                           [](const Learned& learned, std::span<const Match> matches, double* mean, std::size_t) {
-                             *mean = mean_target(learned, matches);
-                           });
+                           [](const Learned& learned, std::span<const Match> matches, double* mean,
+                              std::size_t) { *mean = mean_target(learned, matches); });
 }
 
 Array<double> KNeighborsRegressor::Learned::predict(const Table& table) const {

@@ -52,7 +52,8 @@ Step changed(const Step& step, std::string_view path, const Choice& choice) {
 std::vector<Change> changes_at(const Step& estimator, const Grid& grid, const Point& point) {
   std::vector<Change> changes;
   for (const auto& [path, domain] : grid) {
-    const bool is_whole = path == whole_estimator && std::ranges::count(parts_of(estimator), path, &Part::name) == 0;
+    const bool is_whole =
+        path == whole_estimator && std::ranges::count(parts_of(estimator), path, &Part::name) == 0;
     changes.push_back({is_whole ? std::string_view{} : path, domain.at(point.shares[changes.size()])});
   }
   std::ranges::stable_sort(changes, {}, [](const Change& change) {
@@ -83,7 +84,8 @@ std::string key_of(const Step& step, const std::string& path, std::span<const Ch
   std::string key = path + '\n';
   for (const auto& [where, choice] : changes) {
     const bool reaches = is_within(where, path) || is_within(path, where);
-    if (reaches && std::ranges::count(nested, where) == 0) key.append(where).append(" ").append(identity_of(choice));
+    if (reaches && std::ranges::count(nested, where) == 0)
+      key.append(where).append(" ").append(identity_of(choice));
   }
   return key;
 }

@@ -35,8 +35,8 @@ struct Candidate {
 /// Every point of a space of lists. Throws OptionError if it has a range, or more than `most` points.
 std::vector<Point> all_points(const Space& space, std::size_t most);
 
-/// Candidates that between them have each choice of each list, and both ends of each range. Throws OptionError
-/// if a grid or a list is empty, or a path repeats.
+/// Candidates that between them have each choice of each list, and both ends of each range. Throws
+/// OptionError if a grid or a list is empty, or a path repeats.
 std::vector<Candidate> specimens(const Step& estimator, const Space& space);
 
 /// A text that only points with the same choices share.

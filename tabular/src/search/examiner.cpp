@@ -110,7 +110,8 @@ std::vector<Failure> Examiner::examine_group(Sittings group, PreparedFold& prepa
     const Task train = first.select(*prepared.train);
     // Estimators that read other columns must not share a memo.
     const std::string columns = to_string(first.step.inputs(train.features()));
-    const auto memo = prepared.memos.get<std::unique_ptr<Memo>>(columns, [] { return std::make_unique<Memo>(); });
+    const auto memo =
+        prepared.memos.get<std::unique_ptr<Memo>>(columns, [] { return std::make_unique<Memo>(); });
     auto [signature, outputs] = Step::predict_each(steps, train, prepared.test, **memo);
     for (std::size_t i = 0; i < group.size(); ++i)
       score(*group[i], keys_[fold].mark(std::move(outputs.at(i)), signature.classes), fold);

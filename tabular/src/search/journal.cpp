@@ -66,7 +66,8 @@ std::string Journal::key_of(const Candidate& candidate) const {
 
 void Journal::write(std::string_view text) {
   if (file_ << text << std::flush) return;
-  throw FileError{"cannot write the journal '{}': {}", path_.string(), std::generic_category().message(errno)};
+  throw FileError{"cannot write the journal '{}': {}", path_.string(),
+                  std::generic_category().message(errno)};
 }
 
 }  // namespace cauce::search

@@ -1,4 +1,5 @@
-// The file from which an interrupted search goes on: a first line that names it, then JSON, a line a candidate.
+// The file from which an interrupted search goes on: a first line that names it, then JSON, a line a
+// candidate.
 #pragma once
 
 #include <filesystem>

@@ -66,7 +66,8 @@ Table table_of(std::span<const Finished> finished, std::span<const Scorer> metri
     columns.push_back({std::move(name), Column::of_numbers(std::move(cells))});
   };
   for (std::size_t i = 0; i < metrics.size(); ++i) {
-    add("mean_" + metrics[i].name(), [&](const Trial& trial) { return mean_score(trial, i, metrics.size()); });
+    add("mean_" + metrics[i].name(),
+        [&](const Trial& trial) { return mean_score(trial, i, metrics.size()); });
     add("std_" + metrics[i].name(), [&](const Trial& trial) {
       return trial.error ? missing_number : deviation_of(fold_scores(trial, i, metrics.size()));
     });
@@ -79,6 +80,25 @@ Table table_of(std::span<const Finished> finished, std::span<const Scorer> metri
   for (std::size_t fold = 0; fold < finished.front().trial.scores.size() / metrics.size(); ++fold)
     add(fmt::format("fold_{}", fold + 1), [&](const Trial& trial) { return trial.scores[fold]; });
   return Table{std::move(columns)};
+}
+
+/// Each row's choices as one text, such as "forest max_depth=5".
+Column choices_in_words(const Table& results) {
+  constexpr std::string_view prefix = "param_";
+  Names texts(results.rows());
+  for (const auto& [name, column] : results.columns()) {
+    if (!name.starts_with(prefix)) continue;
+    std::string lead =
+        name.substr(name.starts_with("param_model.") ? name.find('.') + 1 : prefix.size()) + '=';
+    if (lead == "estimator=" || lead == "model=") lead.clear();
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      if (column.is_missing(row)) continue;
+      const bool is_number = column.type() == ColumnType::number;
+      texts[row] += (texts[row].empty() ? "" : " ") + lead +
+                    (is_number ? fmt::format("{:g}", column.numbers()[row]) : column.text(row));
+    }
+  }
+  return Column::of_names(texts);
 }
 
 }  // namespace
@@ -117,15 +137,17 @@ SearchResults results_of(std::span<const Finished> finished, std::span<const Sco
 Table SearchResults::leaders(std::size_t count) const {
   Rows order(table.rows());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&ranks = table["rank"].integers()](std::size_t row) { return ranks[row]; });
+  std::ranges::stable_sort(order, {},
+                           [&ranks = table["rank"].integers()](std::size_t row) { return ranks[row]; });
   order.resize(std::min(count, order.size()));
   const Table best = table.take(order);
-  Names shown{"rank"};
-  for (const auto& [name, column] : best.columns()) {
-    if (name != "rank" && !name.starts_with("fold_") && column.missing_count() < column.size())
-      shown.push_back(name);
+  std::vector<NamedColumn> shown{{"rank", best["rank"]}, {"candidate", search::choices_in_words(best)}};
+  for (const NamedColumn& named : best.columns()) {
+    const bool is_score = named.name.starts_with("mean_") || named.name.starts_with("std_");
+    if (is_score || (named.name == "error" && named.column.missing_count() < best.rows()))
+      shown.push_back(named);
   }
-  return best.select(shown);
+  return Table{std::move(shown)};
 }
 
 std::string format_as(const SearchResults& results) {

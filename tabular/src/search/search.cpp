@@ -68,7 +68,8 @@ Traits Search::traits() const {
   traits.kind = kind_of(parts_.front().step, space_);
   traits.kind_varies = true;
   traits.exemptions.push_back({Check::weights, "copies of a row fall in different folds"});
-  traits.exemptions.push_back({Check::persistence, "its space, folds and metrics are code, which JSON cannot hold"});
+  traits.exemptions.push_back(
+      {Check::persistence, "its space, folds and metrics are code, which JSON cannot hold"});
   return traits;
 }
 

@@ -25,13 +25,16 @@ std::vector<Scorer> checked_metrics(const SearchOptions& options, Kind kind, con
 /// Everything but the candidate that decides a score.
 std::string conditions_of(const Task& task, std::span<const Fold> folds, std::span<const Scorer> metrics) {
   const Roles& roles = task.roles();
-  const Names words{std::string{version()}, data_hash(task), roles.target, roles.weight,
-                    roles.group,            roles.time,      roles.positive};
+  const Names words{std::string{version()}, data_hash(task), roles.target,
+                    roles.weight,           roles.group,     roles.time,
+                    roles.positive};
   Sha256 sum;
   sum.add(fmt::format("{} {} {}", words, roles.ids, static_cast<int>(roles.problem)));
   for (const Scorer& metric : metrics) sum.add(metric.name() + '\n');
   for (const auto& [train, test] : folds)
-    sum.add(fmt::format("{} {}\n", train.size(), test.size())).add(std::as_bytes(std::span{train})).add(std::as_bytes(std::span{test}));
+    sum.add(fmt::format("{} {}\n", train.size(), test.size()))
+        .add(std::as_bytes(std::span{train}))
+        .add(std::as_bytes(std::span{test}));
   return sum.hex();
 }
 

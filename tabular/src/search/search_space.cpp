@@ -25,7 +25,9 @@ Domain::Domain(Scale scale, double low, double high) : scale_{scale}, low_{low},
 }
 
 Choice Domain::at(double share) const {
-  const auto position = [share](double count) { return std::clamp(std::floor(share * count), 0.0, count - 1); };
+  const auto position = [share](double count) {
+    return std::clamp(std::floor(share * count), 0.0, count - 1);
+  };
   if (!scale_) return choices_.at(choices_.empty() ? 0 : position(choices_.size()));
   if (scale_ == Scale::whole) return static_cast<std::int64_t>(low_ + position(high_ - low_ + 1));
   if (scale_ == Scale::linear) return std::lerp(low_, high_, share);

@@ -123,9 +123,10 @@ CrossValidation cross_validate(const Step& estimator, const Task& task,
     std::ranges::transform(folds, cells.begin(), of_fold);
     return Column::of_integers(std::move(cells));
   };
-  std::vector<NamedColumn> columns{{"fold", counts([&](const Fold& fold) { return &fold - folds.data() + 1; })},
-                                   {"train_rows", counts([](const Fold& fold) { return fold.train.size(); })},
-                                   {"test_rows", counts([](const Fold& fold) { return fold.test.size(); })}};
+  std::vector<NamedColumn> columns{
+      {"fold", counts([&](const Fold& fold) { return &fold - folds.data() + 1; })},
+      {"train_rows", counts([](const Fold& fold) { return fold.train.size(); })},
+      {"test_rows", counts([](const Fold& fold) { return fold.test.size(); })}};
   for (std::size_t i = 0; i < scores.size(); ++i)
     columns.push_back({result.scores[i], Column::of_numbers(std::move(scores[i]))});
   columns.push_back({"fit_seconds", Column::of_numbers(std::move(fit_seconds))});

@@ -65,10 +65,11 @@ std::vector<double> joining_order(const Task& task) {
 }
 
 /// The share of `rows` that joins first, in their own order.
-Rows first_to_join(const Rows& rows, double share, const std::vector<double>& lateness) {
+Rows first_to_join(const Rows& rows, double share, const Task& task) {
+  const std::vector<double> lateness = joining_order(task.with_features({{}, task.rows()}).take(rows));
   Rows positions(rows.size());
   std::iota(positions.begin(), positions.end(), 0);
-  std::ranges::stable_sort(positions, {}, [&](std::size_t position) { return lateness[rows[position]]; });
+  std::ranges::stable_sort(positions, {}, [&](std::size_t position) { return lateness[position]; });
   positions.resize(std::max<std::size_t>(std::llround(share * rows.size()), 1));
   std::ranges::sort(positions);
   for (std::size_t& position : positions) position = rows[position];
@@ -83,13 +84,12 @@ Table learning_curve(const Step& estimator, const Task& task, const std::vector<
     throw OptionError{"the shares are '{}'; expected one or more, above 0 and up to 1", to_string(shares)};
   Curve curve{estimator, task, options};
   const std::vector<Fold> whole = options.cv.split(task);
-  const std::vector<double> lateness = joining_order(task);
   std::vector<double> mean_rows;
   for (const double share : shares) {
     std::vector<Fold> folds = whole;
     double rows = 0;
     for (Fold& fold : folds) {
-      fold.train = first_to_join(fold.train, share, lateness);
+      fold.train = first_to_join(fold.train, share, task);
       rows += fold.train.size();
     }
     mean_rows.push_back(rows / folds.size());
@@ -139,7 +139,8 @@ Table permutation_importance(const Model& model, const Task& task, const Permuta
       cells[i] = of_repeats(std::span{losses}.subspan(i * repeats, repeats));
     return Column::of_numbers(std::move(cells));
   };
-  return {{"column", Column::of_names(names)}, {"importance", summary(mean_of)}, {"std", summary(deviation_of)}};
+  return {
+      {"column", Column::of_names(names)}, {"importance", summary(mean_of)}, {"std", summary(deviation_of)}};
 }
 
 }  // namespace cauce

@@ -216,9 +216,11 @@ std::vector<Fold> TimeSeriesSplit::split(const Task& task) const {
       throw DataError{"too many rows share a value of '{}' to fill {} folds", task.roles().time, n_splits};
     }
     if (time_gap > 0) train_end = std::min(train_end, timeline.reach_back(test_begin, time_gap));
-    if (train_end == 0) throw DataError{"a time_gap of {} leaves the first fold no rows to train on", time_gap};
+    if (train_end == 0)
+      throw DataError{"a time_gap of {} leaves the first fold no rows to train on", time_gap};
     const std::size_t earliest = train_end - std::min(train_end, max_train_size.value_or(rows));
-    const std::size_t train_begin = std::min(timeline.cut_after(earliest), timeline.cut_before(train_end - 1));
+    const std::size_t train_begin =
+        std::min(timeline.cut_after(earliest), timeline.cut_before(train_end - 1));
     folds.push_back({timeline.between(train_begin, train_end), timeline.between(test_begin, test_end)});
   }
   return folds;

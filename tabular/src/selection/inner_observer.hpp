@@ -1,4 +1,5 @@
-// What the user hears of the many fits inside a cross-validation: each warning once, and none of their progress.
+// What the user hears of the many fits inside a cross-validation: each warning once, and none of their
+// progress.
 #pragma once
 
 #include <cauce/core/observer.hpp>

@@ -29,7 +29,8 @@ Audited act_on(std::vector<AuditFinding> findings, const Names& allowed) {
     causes += finding.message + ".\n";
     leaks.push_back(finding.column);
   }
-  if (!leaks.empty()) throw LeakError{causes + "Allow only what is known when a prediction is asked for", leaks};
+  if (!leaks.empty())
+    throw LeakError{causes + "Allow only what is known when a prediction is asked for", leaks};
 
   Names left_out;
   for (const AuditFinding& finding : findings) {
@@ -47,7 +48,8 @@ BootstrapOptions bootstrap_for(const Task& test, Seed seed) {
 
 }  // namespace
 
-LeakError::LeakError(std::string_view message, Names leaking) : DataError{"{}", message}, columns{std::move(leaking)} {}
+LeakError::LeakError(std::string_view message, Names leaking)
+    : DataError{"{}", message}, columns{std::move(leaking)} {}
 
 Space standard_space(Kind kind, Seed seed) {
   const auto family = [&](const std::string& name, bool is_seeded) {
@@ -57,9 +59,8 @@ Space standard_space(Kind kind, Seed seed) {
   const bool classifies = kind == Kind::classifier;
   const Space linear{family(classifies ? "logistic" : "ridge", false),
                      {classifies ? "model.C" : "model.alpha", {0.01, 0.1, 1.0, 10.0, 100.0}}};
-  const Space boosting{family("boosting", true),
-                       {"model.max_leaf_nodes", {7, 31}},
-                       {"model.max_iter", {25, 50, 100, 200}}};
+  const Space boosting{
+      family("boosting", true), {"model.max_leaf_nodes", {7, 31}}, {"model.max_iter", {25, 50, 100, 200}}};
   const Space forest{family("forest", true),
                      {"model.max_features", {classifies ? Value{"sqrt"} : Value{0.33}}},
                      {"model.min_samples_split", {2, 10, 40}}};
@@ -123,12 +124,13 @@ std::string format_as(const Protocol& protocol) {
   std::string_view verdict = comparison.lead.low > 0 ? "beats the baseline" : "is worse than the baseline";
   if (comparison.is_noise()) verdict = "cannot be told from the baseline";
   return fmt::format(
-      "The best of {} candidates, cross-validated on {} rows:\n{}\n\nThe first, tested once on {} other rows{}:\n{}\n\n"
-      "Its {} is {}, with a 95% interval. It {}.",
+      "The best of {} candidates, cross-validated on {} rows:\n{}\n\nThe first, tested once on {} other "
+      "rows{}:\n{}\n\n"
+      "Its {} is {:#.4g}, with a 95% interval from {:#.4g} to {:#.4g}. It {}.",
       protocol.search.table.rows(), protocol.rows.train.size(), protocol.search.leaders(5),
       protocol.rows.test.size(),
-      protocol.test.positive.empty() ? "" : fmt::format(", with '{}' as positive", protocol.test.positive), table,
-      comparison.metric, protocol.score, verdict);
+      protocol.test.positive.empty() ? "" : fmt::format(", with '{}' as positive", protocol.test.positive),
+      table, comparison.metric, protocol.score.value, protocol.score.low, protocol.score.high, verdict);
 }
 
 }  // namespace cauce

@@ -46,8 +46,10 @@ Json data_of(const Task& task, const Names& left_out) {
 Json findings_of(const std::vector<AuditFinding>& findings) {
   Json list = Json::array();
   for (const auto& [risk, column, figure, message] : findings) {
-    list.push_back(
-        {{"risk", to_string(risk)}, {"column", text_or_null(column)}, {"figure", figure}, {"message", message}});
+    list.push_back({{"risk", to_string(risk)},
+                    {"column", text_or_null(column)},
+                    {"figure", figure},
+                    {"message", message}});
   }
   return list;
 }
@@ -70,7 +72,8 @@ std::string record_of(const Protocol& done, const Task& task, const Step& best, 
         {"shuffle", shuffle}}},
       {"audit", findings_of(done.findings)},
       {"allowed", options.allowed},
-      {"criterion", {{"metric", metric.name()}, {"better", metric.better() == Better::lower ? "lower" : "higher"}}},
+      {"criterion",
+       {{"metric", metric.name()}, {"better", metric.better() == Better::lower ? "lower" : "higher"}}},
       {"candidates", done.search.table.rows()},
       {"pipeline", Json::parse(best.to_json())},
       {"threshold", threshold_of(done.model)},

@@ -1,4 +1,5 @@
 #include <cauce/core/categories.hpp>
+#include <cauce/core/declarations.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/observer.hpp>
 #include <cauce/tabular/split.hpp>
@@ -77,7 +78,8 @@ Fold by_classes(const Task& task, double test_size, NumpyRandom& random) {
 Fold by_group(const Task& task, double test_size, NumpyRandom& random) {
   const Column groups = groups_of(task);
   std::vector<bool> is_tested(groups.levels().size());
-  for (const std::size_t group : by_chance(is_tested.size(), test_size, random, "groups").test) is_tested[group] = true;
+  for (const std::size_t group : by_chance(is_tested.size(), test_size, random, "groups").test)
+    is_tested[group] = true;
   Fold fold;
   for (std::size_t row = 0; const Code group : groups.codes()) {
     (is_tested[group] ? fold.test : fold.train).push_back(row++);
@@ -132,8 +134,9 @@ TrainValidationTest train_validation_test_split(const Task& task, const ThreeWay
   const auto& [validation_size, test_size, seed, by] = options;
   const double held_out = validation_size + test_size;
   if (!(validation_size > 0 && test_size > 0 && held_out < 1)) {
-    throw OptionError{"validation_size is {} and test_size is {}; expected shares above 0, with a sum below 1",
-                      validation_size, test_size};
+    throw OptionError{
+        "validation_size is {} and test_size is {}; expected shares above 0, with a sum below 1",
+        validation_size, test_size};
   }
   // Without the margin, 0.1 + 0.2 of 100 rows would round up to 31.
   constexpr double margin = 1 - 1e-14;
@@ -164,7 +167,7 @@ Task with_repeating_id_as_group(const Task& task) {
   });
   if (!roles.group.empty() || repeating == roles.ids.end()) return task;
   roles.group = *repeating;
-  return {task.table(), roles};
+  return Task{task.table(), roles}.with_declarations(task.declarations());
 }
 
 }  // namespace cauce

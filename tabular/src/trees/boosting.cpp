@@ -319,11 +319,13 @@ FittedBoosting HistGradientBoostingRegressor::learn(const Task& task) const {
   return fit_boosting(*this, task, unshared);
 }
 
-std::vector<Array<double>> HistGradientBoostingClassifier::predict_each(std::span<const HistGradientBoostingClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> HistGradientBoostingClassifier::predict_each(
+    std::span<const HistGradientBoostingClassifier> steps, const Task& task, const Table& table, Memo& memo) {
   return predict_with_each(steps, task, table, memo);
 }
 
-std::vector<Array<double>> HistGradientBoostingRegressor::predict_each(std::span<const HistGradientBoostingRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> HistGradientBoostingRegressor::predict_each(
+    std::span<const HistGradientBoostingRegressor> steps, const Task& task, const Table& table, Memo& memo) {
   return predict_with_each(steps, task, table, memo);
 }
 

@@ -17,7 +17,8 @@ TreeEnsemble numbered(std::vector<Tree> trees, const Schema& inputs) {
 std::vector<std::size_t> depths_in(const Tree& tree) {
   std::vector<std::size_t> depths(tree.nodes.size());
   for (std::size_t i = 0; i < depths.size(); ++i) {
-    if (const std::uint32_t left = tree.nodes[i].left; left != 0) depths[left] = depths[left + 1] = depths[i] + 1;
+    if (const std::uint32_t left = tree.nodes[i].left; left != 0)
+      depths[left] = depths[left + 1] = depths[i] + 1;
   }
   return depths;
 }

@@ -22,7 +22,8 @@ Cutback widest_of(std::span<const Cutback> cutbacks);
 std::vector<Array<double>> mean_of_each(std::vector<Tree> grown, std::span<const Cutback> cutbacks,
                                         const Schema& inputs, const Table& table);
 
-/// The limits that can be read off a larger tree: none under a leaf budget or pruning, which look at it whole.
+/// The limits that can be read off a larger tree: none under a leaf budget or pruning, which look at it
+/// whole.
 template <class S>
 Names nested_limits(const S& step) {
   if (step.max_leaf_nodes || step.ccp_alpha > 0) return {};

@@ -22,9 +22,10 @@ std::vector<Array<double>> predict_with_each(std::span<const S> steps, const Tas
   constexpr std::size_t rows_worth_threads = 20'000;
   const S& first = steps.front();
   const std::vector<Cutback> cutbacks = cutbacks_for(steps);
-  return mean_of_each(grow_one(*shared_set(first, task, Effort::exact, memo), rules_for(first, task, widest_of(cutbacks)),
-                               first.seed, task.rows() < rows_worth_threads ? 1 : thread_count()),
-                      cutbacks, Schema::of(task.features()), table);
+  return mean_of_each(
+      grow_one(*shared_set(first, task, Effort::exact, memo), rules_for(first, task, widest_of(cutbacks)),
+               first.seed, task.rows() < rows_worth_threads ? 1 : thread_count()),
+      cutbacks, Schema::of(task.features()), table);
 }
 
 FittedTree fit_tree(const Task& task, const CartRules& rules, Targets targets, Seed seed) {
@@ -67,11 +68,15 @@ FittedTree DecisionTreeRegressor::learn(const Task& task) const {
   return fit_tree(task, rules_for(*this, task), targets_for(*this, task), seed);
 }
 
-std::vector<Array<double>> DecisionTreeClassifier::predict_each(std::span<const DecisionTreeClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> DecisionTreeClassifier::predict_each(std::span<const DecisionTreeClassifier> steps,
+                                                                const Task& task, const Table& table,
+                                                                Memo& memo) {
   return predict_with_each(steps, task, table, memo);
 }
 
-std::vector<Array<double>> DecisionTreeRegressor::predict_each(std::span<const DecisionTreeRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> DecisionTreeRegressor::predict_each(std::span<const DecisionTreeRegressor> steps,
+                                                               const Task& task, const Table& table,
+                                                               Memo& memo) {
   return predict_with_each(steps, task, table, memo);
 }
 

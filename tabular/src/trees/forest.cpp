@@ -189,19 +189,27 @@ FittedForest ExtraTreesRegressor::learn(const Task& task) const {
   return fit_forest(*this, task, Effort::random);
 }
 
-std::vector<Array<double>> RandomForestClassifier::predict_each(std::span<const RandomForestClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> RandomForestClassifier::predict_each(std::span<const RandomForestClassifier> steps,
+                                                                const Task& task, const Table& table,
+                                                                Memo& memo) {
   return predict_with_each(steps, task, table, Effort::coarse, memo);
 }
 
-std::vector<Array<double>> RandomForestRegressor::predict_each(std::span<const RandomForestRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> RandomForestRegressor::predict_each(std::span<const RandomForestRegressor> steps,
+                                                               const Task& task, const Table& table,
+                                                               Memo& memo) {
   return predict_with_each(steps, task, table, Effort::coarse, memo);
 }
 
-std::vector<Array<double>> ExtraTreesClassifier::predict_each(std::span<const ExtraTreesClassifier> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> ExtraTreesClassifier::predict_each(std::span<const ExtraTreesClassifier> steps,
+                                                              const Task& task, const Table& table,
+                                                              Memo& memo) {
   return predict_with_each(steps, task, table, Effort::random, memo);
 }
 
-std::vector<Array<double>> ExtraTreesRegressor::predict_each(std::span<const ExtraTreesRegressor> steps, const Task& task, const Table& table, Memo& memo) {
+std::vector<Array<double>> ExtraTreesRegressor::predict_each(std::span<const ExtraTreesRegressor> steps,
+                                                             const Task& task, const Table& table,
+                                                             Memo& memo) {
   return predict_with_each(steps, task, table, Effort::random, memo);
 }
 

@@ -69,10 +69,10 @@ ThresholdClassifier::Learned ThresholdClassifier::learn(const Task& task) const 
   if (labels.size() != 2)
     throw DataError{"a threshold parts two classes, but '{}' has {}", task.roles().target, labels.size()};
   const std::size_t positive = labels[0] == task.roles().positive ? 0 : 1;
-  return {
-      {{part.name, part.step.fit(part.select(task))}},
-      threshold ? *threshold : best_threshold(std::move(held_out_scores(part, task, folds)[positive]), metric),
-      positive};
+  return {{{part.name, part.step.fit(part.select(task))}},
+          threshold ? *threshold
+                    : best_threshold(std::move(held_out_scores(part, task, folds)[positive]), metric),
+          positive};
 }
 
 Rows ThresholdClassifier::Learned::choose(const Array<double>& outputs) const {

@@ -24,7 +24,8 @@ Traits wrapper_traits(const Wrapped& wrapped, bool uses_folds) {
   return traits;
 }
 
-std::vector<std::vector<ScoredRow>> held_out_scores(const Part& part, const Task& task, const InnerFolds& folds) {
+std::vector<std::vector<ScoredRow>> held_out_scores(const Part& part, const Task& task,
+                                                    const InnerFolds& folds) {
   const GivenFolds given{folds.split(task)};
   if (given.folds.empty()) throw DataError{"there are too few rows or groups to hold any out"};
   const Outcomes outcomes = out_of_fold(part.step, part.select(task), given).outcomes;

@@ -16,7 +16,8 @@ Traits wrapper_traits(const Wrapped& wrapped, bool uses_folds);
 
 /// For each class, the probability that each row got from a fit without it. A row that no fold tests is left
 /// out.
-std::vector<std::vector<ScoredRow>> held_out_scores(const Part& part, const Task& task, const InnerFolds& folds);
+std::vector<std::vector<ScoredRow>> held_out_scores(const Part& part, const Task& task,
+                                                    const InnerFolds& folds);
 
 /// The one fitted part, which must have the wrapper's classes.
 std::vector<FittedPart> load_classifier(const ArchiveReader& archive, const Signature& signature);

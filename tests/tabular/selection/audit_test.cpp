@@ -57,18 +57,21 @@ TEST_CASE("a leak is found in any disguise") {
   const auto is_rare = [](std::int64_t row) { return row % 100 == 7; };
   const Task rare{
       {{"noise", noise(rows, 1)},
-       {"filled_later", Column::of_numbers(cells(rows, [&](auto row) { return is_rare(row) ? std::sin(row) : missing_number; }))},
-       {"reason", Column::of_names(cells(rows, [&](auto row) { return std::to_string(is_rare(row) ? row % 3 : 3 + row % 9); }))},
+       {"filled_later", Column::of_numbers(cells(
+                            rows, [&](auto row) { return is_rare(row) ? std::sin(row) : missing_number; }))},
+       {"reason", Column::of_names(cells(
+                      rows, [&](auto row) { return std::to_string(is_rare(row) ? row % 3 : 3 + row % 9); }))},
        {"y", Column::of_integers(cells(rows, [&](auto row) -> std::int64_t { return is_rare(row); }))}},
       {.target = "y"}};
   CHECK(summary(audit(rare)) == Names{"gives_away_target filled_later", "gives_away_target reason"});
 
   const Array<double> normal = noise(rows, 2).numbers();
   const Array<double> other = noise(rows, 3).numbers();
-  const Task skewed{{{"log_price", Column::of_numbers(normal)},
-                     {"size", Column::of_numbers(cells(rows, [&](auto row) { return normal[row] + other[row] / 4; }))},
-                     {"price", Column::of_numbers(cells(rows, [&](auto row) { return std::exp(4 * normal[row]); }))}},
-                    {.target = "price"}};
+  const Task skewed{
+      {{"log_price", Column::of_numbers(normal)},
+       {"size", Column::of_numbers(cells(rows, [&](auto row) { return normal[row] + other[row] / 4; }))},
+       {"price", Column::of_numbers(cells(rows, [&](auto row) { return std::exp(4 * normal[row]); }))}},
+      {.target = "price"}};
   CHECK(summary(audit(skewed)) == Names{"gives_away_target log_price"});
 }
 
@@ -77,7 +80,8 @@ TEST_CASE("strong honest columns pass, whatever the seed") {
            {"iris", "target"}, {"wine", "target"}, {"breast_cancer", "target"}, {"penguins", "species"}}) {
     const Task task{bundled(name), {.target = target}};
     for (Seed seed = 0; seed < 25; ++seed)
-      CHECK_MESSAGE(summary(audit(train_test_split(task, {.test_size = 0.2, .seed = seed}).train)) == Names{}, name);
+      CHECK_MESSAGE(summary(audit(train_test_split(task, {.test_size = 0.2, .seed = seed}).train)) == Names{},
+                    name);
   }
 }
 
@@ -86,7 +90,8 @@ TEST_CASE("entities on both sides of a split flatter the score, and the audit sa
   const Column& entity = task.features()["entidad"];
   const Pipeline pipeline{OneHotEncoder{}, LogisticRegression{.C = 100}};
   const auto [train, test] = train_test_split(task, {.test_size = 0.3, .seed = 42});
-  CHECK(evaluate(pipeline.fit(train), test)["balanced_accuracy"] == expected_number("/entities/by_row/balanced_accuracy"));
+  CHECK(evaluate(pipeline.fit(train), test)["balanced_accuracy"] ==
+        expected_number("/entities/by_row/balanced_accuracy"));
   const std::vector<AuditFinding> findings = audit(train, test);
   REQUIRE(summary(findings) == Names{"gives_away_target entidad", "shared_entities entidad"});
   CHECK(findings[1].figure == expected_number("/entities/by_row/shared_entities"));
@@ -94,33 +99,39 @@ TEST_CASE("entities on both sides of a split flatter the score, and the audit sa
   const Task grouped{task.table().with("group", entity), {.target = "etiqueta", .group = "group"}};
   const auto [known, unknown] = train_test_split(grouped, {.test_size = 0.3, .seed = 42});
   CHECK(to_vector(unknown.source_rows()) == expected_rows("/entities/by_entity/held"));
-  CHECK(evaluate(pipeline.fit(known), unknown)["balanced_accuracy"] == expected_number("/entities/by_entity/balanced_accuracy"));
+  CHECK(evaluate(pipeline.fit(known), unknown)["balanced_accuracy"] ==
+        expected_number("/entities/by_entity/balanced_accuracy"));
   CHECK(std::ranges::count(audit(known, unknown), Risk::shared_entities, &AuditFinding::risk) == 0);
 }
 
 TEST_CASE("ids are told from measurements") {
   constexpr std::size_t rows = 200;
   const Column scattered = Column::of_integers(cells(rows, [](auto row) { return row * row * 31; }));
-  const Task task{{{"counter", Column::of_integers(cells(rows, [](auto row) { return 1000 + row; }))},
-                   {"name", Column::of_names(cells(rows, [](auto row) { return "n" + std::to_string(row); }))},
-                   {"CustomerID", scattered},
-                   {"paid", scattered},
-                   {"shop_id", Column::of_integers(cells(rows, [](auto row) { return row % 5; }))},
-                   {"weight", noise(rows, 1)}}};
+  const Task task{
+      {{"counter", Column::of_integers(cells(rows, [](auto row) { return 1000 + row; }))},
+       {"name", Column::of_names(cells(rows, [](auto row) { return "n" + std::to_string(row); }))},
+       {"CustomerID", scattered},
+       {"paid", scattered},
+       {"shop_id", Column::of_integers(cells(rows, [](auto row) { return row % 5; }))},
+       {"weight", noise(rows, 1)}}};
   CHECK(summary(audit(task)) == Names{"identifier counter", "identifier name", "identifier CustomerID"});
 }
 
 TEST_CASE("the parts are compared") {
   const Table train{{"a", noise(1000, 1)}, {"b", noise(1000, 2)}, {"c", noise(1000, 3, 0, 0.3)}};
-  CHECK(summary(audit(train, Table{{"a", noise(400, 4)}, {"b", noise(400, 5)}, {"c", noise(400, 6, 0, 0.3)}})) == Names{});
-  CHECK(summary(audit(train, Table{{"a", noise(400, 4, 1)}, {"b", noise(400, 5, 0, 0.3)}, {"c", noise(400, 6)}})) ==
+  CHECK(summary(
+            audit(train, Table{{"a", noise(400, 4)}, {"b", noise(400, 5)}, {"c", noise(400, 6, 0, 0.3)}})) ==
+        Names{});
+  CHECK(summary(audit(train,
+                      Table{{"a", noise(400, 4, 1)}, {"b", noise(400, 5, 0, 0.3)}, {"c", noise(400, 6)}})) ==
         Names{"distribution_shift a", "missing_shift b", "missing_shift c"});
 
   const std::vector<AuditFinding> copies = audit(train.slice(0, 600), train.slice(593, 400));
   REQUIRE(summary(copies) == Names{"duplicate_rows "});
   CHECK(copies[0].figure == 7);
 
-  const Task dated{train.with("day", Column::of_integers(cells(1000, [](auto row) { return row; }))), {.time = "day"}};
+  const Task dated{train.with("day", Column::of_integers(cells(1000, [](auto row) { return row; }))),
+                   {.time = "day"}};
   const auto [past, future] = train_test_split(dated);
   CHECK(summary(audit(past, future)) == Names{});
   const std::vector<AuditFinding> backwards = audit(future, past);
@@ -130,7 +141,8 @@ TEST_CASE("the parts are compared") {
 
 TEST_CASE("the protocol leaves out ids, tests once on other rows, and records what it did") {
   const Table table = bundled("service");
-  const Task task{table.with("row", Column::of_integers(cells(table.rows(), [](auto row) { return row; }))), {.target = "incidencia"}};
+  const Task task{table.with("row", Column::of_integers(cells(table.rows(), [](auto row) { return row; }))),
+                  {.target = "incidencia"}};
   WarningLog log;
   const ObserverScope scope{log};
   const Protocol done = run_protocol(task, {.folds = {.seed = 42}});

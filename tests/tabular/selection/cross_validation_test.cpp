@@ -39,7 +39,8 @@ TEST_CASE("the iris table gives scikit-learn's scores, fold by fold") {
            {"kfold_5_seed_42", KFold{.shuffle = true, .seed = 42}},
            {"stratified_5_seed_42", shuffled},
            {"shuffle_5_test_0.2_seed_42", ShuffleSplit{.n_splits = 5, .test_size = 0.2, .seed = 42}}}) {
-    CHECK(largest_gap(accuracies(LogisticRegression{}, cv), expected_numbers("/iris/" + name + "/logistic_accuracy")) < 1e-12);
+    CHECK(largest_gap(accuracies(LogisticRegression{}, cv),
+                      expected_numbers("/iris/" + name + "/logistic_accuracy")) < 1e-12);
   }
   CHECK(cross_validate(LogisticRegression{}, iris(), {.cv = LeaveOneOut{}}).mean("accuracy") ==
         Approx{expected_number("/iris/leave_one_out_accuracy")});
@@ -54,17 +55,19 @@ TEST_CASE("the iris table gives scikit-learn's scores, fold by fold") {
 
 TEST_CASE("cross-validation keeps models and scores the training rows when asked") {
   const Task task = iris();
-  const CrossValidation result = cross_validate(
-      DecisionTreeClassifier{}, task, {.cv = 3, .metrics = {"accuracy"}, .train_scores = true, .keep_models = true});
+  const CrossValidation result =
+      cross_validate(DecisionTreeClassifier{}, task,
+                     {.cv = 3, .metrics = {"accuracy"}, .train_scores = true, .keep_models = true});
   CHECK(result.mean("train_accuracy") == 1);
   const Task tested = task.take(RoleFolds{3}.split(task)[2].test);
-  CHECK(Scorer{"accuracy"}(outcomes_of(result.models.at(2), tested)) == result.folds["accuracy"].numbers()[2]);
+  CHECK(Scorer{"accuracy"}(outcomes_of(result.models.at(2), tested)) ==
+        result.folds["accuracy"].numbers()[2]);
 }
 
 TEST_CASE("a class that a fold was trained without has probability 0") {
-  const Task task{{{"x", counting(11)},
-                   {"y", Column::of_texts({"a", "a", "a", "a", "a", "a", "a", "c", "c", "c", "b"})}},
-                  {.target = "y"}};
+  const Task task{
+      {{"x", counting(11)}, {"y", Column::of_texts({"a", "a", "a", "a", "a", "a", "a", "c", "c", "c", "b"})}},
+      {.target = "y"}};
   const PredefinedSplit last{{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 0}};
   const Table predictions = cross_val_predict(DummyClassifier{}, task, last);
   CHECK(predictions["probability_a"].numbers()[10] == Approx{0.7});
@@ -73,7 +76,8 @@ TEST_CASE("a class that a fold was trained without has probability 0") {
   CHECK(predictions["prediction"].text(10) == "a");
   CHECK(predictions["prediction"].missing_count() == 10);
   CHECK(cross_validate(DummyClassifier{}, task, {.cv = last}).mean("log_loss") == Approx{36.043653});
-  CHECK_FAILS(DataError, "tested in two folds", cross_val_predict(DummyClassifier{}, task, RepeatedKFold{2, 2}));
+  CHECK_FAILS(DataError, "tested in two folds",
+              cross_val_predict(DummyClassifier{}, task, RepeatedKFold{2, 2}));
 }
 
 TEST_CASE("weights count in the scores, and a fold of one class has no ROC AUC") {
@@ -92,8 +96,10 @@ TEST_CASE("weights count in the scores, and a fold of one class has no ROC AUC")
 }
 
 TEST_CASE("what cannot work is refused") {
-  CHECK_FAILS(DataError, "150 rows cannot fill 151 folds", cross_validate(DummyClassifier{}, iris(), {.cv = 151}));
-  CHECK_FAILS(OptionError, "scores a regressor", cross_validate(DummyClassifier{}, iris(), {.metrics = {"rmse"}}));
+  CHECK_FAILS(DataError, "150 rows cannot fill 151 folds",
+              cross_validate(DummyClassifier{}, iris(), {.cv = 151}));
+  CHECK_FAILS(OptionError, "scores a regressor",
+              cross_validate(DummyClassifier{}, iris(), {.metrics = {"rmse"}}));
   CHECK_FAILS(OptionError, "f1_macro", cross_validate(DummyClassifier{}, iris(), {.metrics = {"f1"}}));
   CHECK_FAILS(OptionError, "did you mean 'roc_auc'", Scorer{"roc_au"});
   CHECK_FAILS(OptionError, "is a transformer", cross_validate(StandardScaler{}, iris()));
@@ -108,11 +114,13 @@ TEST_CASE("time splits keep a gap in time, and equal times together") {
   CHECK(folds[0].test == Rows{7, 8, 9});
   CHECK(folds[0].train == Rows{0, 1, 2, 3, 4, 5});
   CHECK(folds[1].train == Rows{0, 1, 2, 3, 4, 5, 6});
-  CHECK(TimeSeriesSplit{.n_splits = 2, .test_size = 2, .max_train_size = 4}.split(task)[0].train == Rows{5, 6});
+  CHECK(TimeSeriesSplit{.n_splits = 2, .test_size = 2, .max_train_size = 4}.split(task)[0].train ==
+        Rows{5, 6});
   CHECK_FAILS(DataError, "time_gap", TimeSeriesSplit{.n_splits = 2, .time_gap = 50}.split(task));
 
-  const Task seconds{{{"t", Column::of_timestamps(std::vector<std::int64_t>{0, 1'000'000, 2'000'000, 3'000'000})}},
-                     {.time = "t"}};
+  const Task seconds{
+      {{"t", Column::of_timestamps(std::vector<std::int64_t>{0, 1'000'000, 2'000'000, 3'000'000})}},
+      {.time = "t"}};
   CHECK(TimeSeriesSplit{.n_splits = 2, .time_gap = 2}.split(seconds)[1].train == Rows{0, 1});
 }
 
@@ -121,7 +129,8 @@ TEST_CASE("a three-way split is the course's two splits") {
   CHECK(to_vector(train.source_rows()) == expected_rows("/service/train"));
   CHECK(to_vector(validation.source_rows()) == expected_rows("/service/validation"));
   CHECK(to_vector(test.source_rows()) == expected_rows("/service/test"));
-  const auto parts = train_validation_test_split({{{"x", counting(100)}}}, {.validation_size = 0.1, .test_size = 0.2});
+  const auto parts =
+      train_validation_test_split({{{"x", counting(100)}}}, {.validation_size = 0.1, .test_size = 0.2});
   CHECK(Rows{parts.train.rows(), parts.validation.rows(), parts.test.rows()} == Rows{70, 10, 20});
 }
 
@@ -137,16 +146,19 @@ TEST_CASE("curves are cross-validations") {
   CHECK(largest_gap(by_rows["test_mean"].numbers(), std::vector(3, std::log(3))) < 1e-12);
 
   // By time, the latest training rows come first: here the one just before the 4 test rows.
-  const Task series{{{"t", counting(12)}, {"x", counting(12)}, {"y", counting(12, 0.5)}}, {.target = "y", .time = "t"}};
-  CHECK(learning_curve(DummyRegressor{}, series, {0.01}, {.cv = 2, .metric = "mae"})["test_mean"].numbers()[0] ==
-        Approx{0.5 * 2.5});
+  const Task series{{{"t", counting(12)}, {"x", counting(12)}, {"y", counting(12, 0.5)}},
+                    {.target = "y", .time = "t"}};
+  CHECK(learning_curve(DummyRegressor{}, series, {0.01}, {.cv = 2, .metric = "mae"})["test_mean"]
+            .numbers()[0] == Approx{0.5 * 2.5});
 }
 
 TEST_CASE("shuffling a column costs twice the variance that it explains") {
   Random random{3};
   std::vector<double> noise(4000);
   for (double& cell : noise) cell = random.normal();
-  const Task task{{{"x", counting(4000, 1.0 / 4000)}, {"noise", Column::of_numbers(noise)}, {"y", counting(4000, 3.0 / 4000)}},
+  const Task task{{{"x", counting(4000, 1.0 / 4000)},
+                   {"noise", Column::of_numbers(noise)},
+                   {"y", counting(4000, 3.0 / 4000)}},
                   {.target = "y"}};
   const Table importances = permutation_importance(LinearRegression{}.fit(task), task, {.metric = "mse"});
   CHECK(importances["importance"].numbers()[0] == Approx{2 * 9.0 / 12}.epsilon(0.02));
@@ -160,7 +172,10 @@ TEST_CASE("a bootstrap interval has the binomial's width, and is wider for rows 
     groups[row] = row / 10;
     predicted[row] = row < 200;
   }
-  Outcomes outcomes{.outputs = std::vector(2000, 0.5), .labels = Dictionary{{"a", "b"}}, .truth = std::vector<Code>(1000), .predicted = predicted};
+  Outcomes outcomes{.outputs = std::vector(2000, 0.5),
+                    .labels = Dictionary{{"a", "b"}},
+                    .truth = std::vector<Code>(1000),
+                    .predicted = predicted};
   const auto half_width = [&] {
     const auto [value, low, high] = bootstrap_interval("accuracy", outcomes, {.resamples = 4000});
     CHECK(value == 0.8);
@@ -182,5 +197,6 @@ TEST_CASE("a comparison tells a real difference from noise") {
   CHECK(with_prior.lead.value == with_prior.second - with_prior.first);
   CHECK(compare("accuracy", logistic, outcomes(LogisticRegression{.C = 0.1}, service.test)).is_noise());
   CHECK(compare("accuracy", logistic, logistic).is_noise());
-  CHECK_FAILS(DataError, "same rows", compare("accuracy", logistic, outcomes(DummyClassifier{}, service.validation)));
+  CHECK_FAILS(DataError, "same rows",
+              compare("accuracy", logistic, outcomes(DummyClassifier{}, service.validation)));
 }

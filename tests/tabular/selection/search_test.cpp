@@ -11,6 +11,7 @@
 #include <cauce/tabular/search.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <set>
 
@@ -94,7 +95,8 @@ void check_equals_separate_fits(const Step& step, const Space& space, const Task
     Step candidate = step;
     for (const Dimension& dimension : space.grids[0])
       candidate = candidate.with(dimension.path, results.table["param_" + dimension.path].text(row));
-    const Column alone = cross_validate(candidate, task, {.cv = 3, .metrics = {results.metric}}).folds[results.metric];
+    const Column alone =
+        cross_validate(candidate, task, {.cv = 3, .metrics = {results.metric}}).folds[results.metric];
     for (std::size_t fold = 0; fold < 3; ++fold) {
       CHECK_MESSAGE(results.table["fold_" + std::to_string(fold + 1)].numbers()[row] == alone.numbers()[fold],
                     candidate.to_json());
@@ -115,11 +117,11 @@ struct Interrupter : Observer {
 TEST_CASE("the service table's search gives scikit-learn's scores") {
   const Service service;
   const Pipeline pipeline{{"prepare", service.prepare}, {"model", LogisticRegression{}}};
-  const Space space = Space{{"model.C", {0.1, 1, 10}}} +
-                      Space{{"model.max_leaf_nodes", {7, 15}},
-                            {"model", {HistGradientBoostingClassifier{.max_iter = 120, .l2_regularization = 1}}}};
-  const auto search =
-      GridSearch{pipeline, space, {.cv = StratifiedKFold{3, true, 12}}}.fit(service.train);
+  const Space space =
+      Space{{"model.C", {0.1, 1, 10}}} +
+      Space{{"model.max_leaf_nodes", {7, 15}},
+            {"model", {HistGradientBoostingClassifier{.max_iter = 120, .l2_regularization = 1}}}};
+  const auto search = GridSearch{pipeline, space, {.cv = StratifiedKFold{3, true, 12}}}.fit(service.train);
   const Array<double> losses = search->results.table["mean_log_loss"].numbers();
   for (std::size_t i = 0; const std::string c : {"0.1", "1", "10"})
     CHECK(std::abs(losses[i++] - expected_number("/service/logistic/" + c + "/cv_log_loss")) < 1e-4);
@@ -127,12 +129,14 @@ TEST_CASE("the service table's search gives scikit-learn's scores") {
   CHECK(search->results.best_options.at(0).value == Value{0.1});
   const Outcomes validation = outcomes_of(search, service.validation);
   for (const std::string metric : {"log_loss", "roc_auc", "average_precision", "brier", "f1"})
-    CHECK(std::abs(Scorer{metric}(validation) - expected_number("/service/logistic/0.1/validation/" + metric)) < 1e-4);
+    CHECK(std::abs(Scorer{metric}(validation)-expected_number("/service/logistic/0.1/validation/" + metric)) <
+          1e-4);
 
   const ScratchFolder folder;
   search.save(folder / "search");
   const Fitted<GridSearch> loaded{load_model(folder / "search")};
-  CHECK(loaded.predict_proba(service.test.features()) == search->best().predict_proba(service.test.features()));
+  CHECK(loaded.predict_proba(service.test.features()) ==
+        search->best().predict_proba(service.test.features()));
   CHECK(loaded.statistics() == search.statistics());
   CHECK(loaded->results.best_score == losses[0]);
 }
@@ -158,9 +162,14 @@ TEST_CASE("the 480 trees of the walkthrough, by grid, at random and guided") {
 }
 
 TEST_CASE("shared work gives the very scores of separate fits") {
-  const Space limits{{"max_depth", {2, "none", 4}}, {"min_samples_split", {30, 2}}, {"max_features", {"all", 2}}};
-  const Space forests{{"n_estimators", {3, 8, 5}}, {"max_depth", {3, "none"}}, {"max_leaf_nodes", {"none", 6}}};
-  const Space rounds{{"max_iter", {40, 3, 15}}, {"early_stopping", {"true", "false"}}, {"max_bins", {8, 255}}, {"seed", {1, 2}}};
+  const Space limits{
+      {"max_depth", {2, "none", 4}}, {"min_samples_split", {30, 2}}, {"max_features", {"all", 2}}};
+  const Space forests{
+      {"n_estimators", {3, 8, 5}}, {"max_depth", {3, "none"}}, {"max_leaf_nodes", {"none", 6}}};
+  const Space rounds{{"max_iter", {40, 3, 15}},
+                     {"early_stopping", {"true", "false"}},
+                     {"max_bins", {8, 255}},
+                     {"seed", {1, 2}}};
   const Space neighbours{{"n_neighbors", {7, 1, 20}}, {"weights", {"uniform", "distance"}}};
   for (const auto& [step, space] : std::vector<std::pair<Step, Space>>{
            {DecisionTreeClassifier{}, limits},
@@ -178,24 +187,28 @@ TEST_CASE("shared work gives the very scores of separate fits") {
     check_equals_separate_fits(step, space, conformance_task(step.traits()));
   }
   const Service service;
-  check_equals_separate_fits(Pipeline{{"prepare", service.prepare}, {"model", KNeighborsClassifier{}}},
-                             {{"model.n_neighbors", {5, 25}}, {"prepare.num.simpleimputer.strategy", {"mean", "median"}}},
-                             service.train);
+  check_equals_separate_fits(
+      Pipeline{{"prepare", service.prepare}, {"model", KNeighborsClassifier{}}},
+      {{"model.n_neighbors", {5, 25}}, {"prepare.num.simpleimputer.strategy", {"mean", "median"}}},
+      service.train);
 }
 
 TEST_CASE("no held-out row reaches any fit, and each distinct prefix is fitted once a fold") {
   const auto [train, test] = train_test_split(bundled("iris"));
   const Spy first;
   const Spy second;
-  const Pipeline pipeline{{"first", first}, {"rest", Pipeline{{"second", second}, {"model", KNeighborsClassifier{}}}}};
-  const Space space{{"rest.model.n_neighbors", {1, 3, 5}}, {"rest.second.variant", {1, 2, 3}}, {"first.variant", {1, 2}}};
+  const Pipeline pipeline{{"first", first},
+                          {"rest", Pipeline{{"second", second}, {"model", KNeighborsClassifier{}}}}};
+  const Space space{
+      {"rest.model.n_neighbors", {1, 3, 5}}, {"rest.second.variant", {1, 2, 3}}, {"first.variant", {1, 2}}};
   const auto training_sets = [](const Task& task, std::size_t n_splits) {
     std::vector<Task> sets;
     for (const Fold& fold : RoleFolds{n_splits}.split(task)) sets.push_back(task.take(fold.train));
     return sets;
   };
   // Checks that the spy saw each of the tasks so many times, the refitted ones once, and nothing else.
-  const auto check_saw = [](const Spy& spy, const std::vector<Task>& tasks, std::size_t times, const std::vector<Task>& refits) {
+  const auto check_saw = [](const Spy& spy, const std::vector<Task>& tasks, std::size_t times,
+                            const std::vector<Task>& refits) {
     std::multiset<Rows> expected;
     const auto expect = [&](const Task& task) {
       Rows rows = to_vector(task.source_rows());
@@ -210,9 +223,9 @@ TEST_CASE("no held-out row reaches any fit, and each distinct prefix is fitted o
 
   for (const std::size_t n_splits : {3, 12}) {
     const SearchOptions options{.cv = n_splits};
-    for (const Step& search : std::vector<Step>{GridSearch{pipeline, space, options},
-                                                RandomSearch{pipeline, space, {18}, options},
-                                                TpeSearch{pipeline, space, {18}, options}}) {
+    for (const Step& search :
+         std::vector<Step>{GridSearch{pipeline, space, options}, RandomSearch{pipeline, space, {18}, options},
+                           TpeSearch{pipeline, space, {18}, options}}) {
       search.fit(train);
       check_saw(first, training_sets(train, n_splits), 2, {train});
       check_saw(second, training_sets(train, n_splits), 6, {train});
@@ -231,14 +244,16 @@ TEST_CASE("a candidate that fails or scores NaN never wins") {
   WarningLog log;
   const ObserverScope scope{log};
   const SearchOptions options{.cv = 2, .metrics = {as_given}};
-  const SearchResults results = GridSearch{Scripted{}, {{"x", {-1, 0.8, 0.9, 0.9, -99}}}, options}.run(zeros()).results;
+  const SearchResults results =
+      GridSearch{Scripted{}, {{"x", {-1, 0.8, 0.9, 0.9, -99}}}, options}.run(zeros()).results;
   CHECK(results.table["rank"] == Column::of_integers({4, 3, 1, 1, 4}));
   CHECK(results.best_index == 2);
   CHECK(results.table["error"].text(4) == "x is too low");
   CHECK(log.warnings() == Names{"1 of the 5 candidates failed, the first because x is too low"});
   CHECK_FAILS(DataError, "given is NaN", GridSearch{Scripted{}, {{"x", {-1, -2}}}, options}.run(zeros()));
 
-  const Table table = GridSearch{KNeighborsClassifier{}, {{"n_neighbors", {500, 5}}}}.run(bundled("iris")).results.table;
+  const Table table =
+      GridSearch{KNeighborsClassifier{}, {{"n_neighbors", {500, 5}}}}.run(bundled("iris")).results.table;
   CHECK(table["rank"] == Column::of_integers({2, 1}));
   CHECK(table["error"].text(0) == "n_neighbors is 500, but there are only 120 training rows");
 }
@@ -257,7 +272,8 @@ TEST_CASE("a search that cannot work is refused before any fit") {
   CHECK_FAILS(OptionError, "above 0", run({{"model.C", {1, -1}}}));
   CHECK_FAILS(OptionError, "is a range", run({{"model.C", uniform(1, 2)}}));
   CHECK_FAILS(OptionError, "both classifiers and regressors", run({{"model", {DummyClassifier{}, Ridge{}}}}));
-  CHECK_FAILS(OptionError, "the limit is", run({{"model.C", std::vector(1001, 1.0)}, {"model.tol", std::vector(1001, 0.1)}}));
+  CHECK_FAILS(OptionError, "the limit is",
+              run({{"model.C", std::vector(1001, 1.0)}, {"model.tol", std::vector(1001, 0.1)}}));
   CHECK_FAILS(OptionError, "scores a regressor", run(fine, {.metrics = {"r2"}}));
   CHECK_FAILS(DataError, "cannot fill", run(fine, {.cv = 200}));
   CHECK_FAILS(OptionError, "time_budget", run(fine, {.time_budget = -1}));
@@ -271,10 +287,11 @@ TEST_CASE("an interrupted search goes on from its journal") {
   const Spy spy;
   const Task task = bundled("iris");
   const auto search = [&](const std::filesystem::path& journal) {
-    return TpeSearch{Pipeline{spy, LogisticRegression{}},
-                     {{"logisticregression.C", log_uniform(0.01, 100)}, {"spy.variant", integers(0, 1 << 30)}},
-                     {20},
-                     {.cv = 2, .journal = journal}};
+    return TpeSearch{
+        Pipeline{spy, LogisticRegression{}},
+        {{"logisticregression.C", log_uniform(0.01, 100)}, {"spy.variant", integers(0, 1 << 30)}},
+        {20},
+        {.cv = 2, .journal = journal}};
   };
   const auto scores = [](const Search::Verdict& verdict) { return verdict.results.table.drop({"seconds"}); };
   const Table unbroken = scores(search({}).run(task));
@@ -307,12 +324,15 @@ TEST_CASE("draws follow their ranges, and never repeat") {
   const Space space{{"x", uniform(2, 4)}, {"y", log_uniform(1e-4, 1)}, {"z", integers(1, 3)}};
   const Table table = RandomSearch{Scripted{}, space, {2000}, {.cv = 2}}.run(zeros()).results.table;
   const auto share_up_to = [&](const std::string& path, double limit) {
-    return std::ranges::count_if(table["param_" + path].numbers(), [=](double cell) { return cell <= limit; }) / 2000.0;
+    return std::ranges::count_if(table["param_" + path].numbers(),
+                                 [=](double cell) { return cell <= limit; }) /
+           2000.0;
   };
   CHECK(std::abs(share_up_to("x", 2.5) - 0.25) < 0.04);
   CHECK(std::abs(share_up_to("y", 1e-2) - 0.5) < 0.04);
   CHECK(std::abs(share_up_to("z", 2) - 2.0 / 3) < 0.04);
-  CHECK(TpeSearch{Scripted{}, {{"z", integers(1, 14)}}, {100}, {.cv = 2}}.run(zeros()).results.table.rows() == 14);
+  CHECK(TpeSearch{Scripted{}, {{"z", integers(1, 14)}}, {100}, {.cv = 2}}.run(zeros()).results.table.rows() ==
+        14);
 }
 
 TEST_CASE("a guided search beats a random one at an equal budget, on average over seeds") {
@@ -329,6 +349,7 @@ TEST_CASE("a guided search beats a random one at an equal budget, on average ove
 TEST_CASE("searches conform") {
   const Space space{{"max_depth", {2, 3}}, {"criterion", {"gini", "entropy"}}};
   const DecisionTreeClassifier tree;
-  for (const Step& search : std::vector<Step>{GridSearch{tree, space}, RandomSearch{tree, space, {2}}, TpeSearch{tree, space}})
+  for (const Step& search :
+       std::vector<Step>{GridSearch{tree, space}, RandomSearch{tree, space, {2}}, TpeSearch{tree, space}})
     CHECK(check_conformance(search, builtin_steps(), conformance_task(tree.traits())) == Names{});
 }

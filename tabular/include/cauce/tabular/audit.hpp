@@ -9,12 +9,12 @@ namespace cauce {
 
 /// What an audit looks for.
 enum class Risk {
-  gives_away_target,   ///< One column alone nearly gives the target. The figure is the share of error it ends.
-  identifier,          ///< A column only names its rows. The figure is its distinct values for each row.
-  duplicate_rows,      ///< Test rows repeat training rows. The figure is how many.
-  shared_entities,     ///< An entity has rows in both parts. The figure is how many do.
-  trains_on_future,    ///< Training rows are later than the first test row. The figure is how many.
-  missing_shift,       ///< A column is missing more in one part. The figure is the test share less the other.
+  gives_away_target,  ///< One column alone nearly gives the target. The figure is the share of error it ends.
+  identifier,         ///< A column only names its rows. The figure is its distinct values for each row.
+  duplicate_rows,     ///< Test rows repeat training rows. The figure is how many.
+  shared_entities,    ///< An entity has rows in both parts. The figure is how many do.
+  trains_on_future,   ///< Training rows are later than the first test row. The figure is how many.
+  missing_shift,      ///< A column is missing more in one part. The figure is the test share less the other.
   distribution_shift,  ///< A column's values differ between the parts. The figure is their distance, up to 1.
 };
 

@@ -73,7 +73,8 @@ struct HistGradientBoostingClassifier {
   static Traits traits();
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const HistGradientBoostingClassifier> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const HistGradientBoostingClassifier> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// Boosting that predicts a number. Its other options are the classifier's.
@@ -103,7 +104,8 @@ struct HistGradientBoostingRegressor {
   static Traits traits();
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const HistGradientBoostingRegressor> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const HistGradientBoostingRegressor> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// Calls `visit(round, outputs)` with what a fitted boosting model gives after each round, counted from 1.

@@ -1,7 +1,7 @@
 /// Scores from rows that a fit never saw. Every step of a pipeline is fitted inside each fold.
 ///
-///     const CrossValidation result = cross_validate(pipeline, task, {.cv = 10, .metrics = {"f1", "roc_auc"}});
-///     fmt::print("{}\n{}\n", result, result.mean("f1"));
+///     const CrossValidation result = cross_validate(pipeline, task, {.cv = 10, .metrics = {"f1",
+///     "roc_auc"}}); fmt::print("{}\n{}\n", result, result.mean("f1"));
 #pragma once
 
 #include <cauce/core/step.hpp>

@@ -59,7 +59,8 @@ struct DecisionTreeClassifier {
   Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const DecisionTreeClassifier> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const DecisionTreeClassifier> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// A tree whose leaves give the mean of their rows. Its options are the classifier's.
@@ -78,7 +79,8 @@ struct DecisionTreeRegressor {
   Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const DecisionTreeRegressor> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const DecisionTreeRegressor> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// A fitted decision tree's rules as text. Throws OptionError for any other model.

@@ -19,7 +19,8 @@ struct Score {
 /// How a model did on some rows.
 struct Evaluation {
   std::size_t rows = 0;  ///< How many rows were scored.
-  /// accuracy, balanced_accuracy, log_loss and, of two classes, roc_auc; or rmse, mae and r2. Then any others.
+  /// accuracy, balanced_accuracy, log_loss and, of two classes, roc_auc; or rmse, mae and r2. Then any
+  /// others.
   std::vector<Score> scores = {};
   /// For a classifier, unless it has too many labels.
   std::optional<ConfusionMatrix> confusion = {};

@@ -47,7 +47,8 @@ struct RandomForestClassifier {
   Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const RandomForestClassifier> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const RandomForestClassifier> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// A random forest that predicts a number.
@@ -69,7 +70,8 @@ struct RandomForestRegressor {
   Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const RandomForestRegressor> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const RandomForestRegressor> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// Extremely randomised trees: each drawn column offers one random split, and the best of those is taken.
@@ -93,7 +95,8 @@ struct ExtraTreesClassifier {
   Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const ExtraTreesClassifier> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const ExtraTreesClassifier> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// Extremely randomised trees that predict a number.
@@ -115,7 +118,8 @@ struct ExtraTreesRegressor {
   Traits traits() const;
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const ExtraTreesRegressor> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const ExtraTreesRegressor> steps, const Task& task,
+                                                 const Table& table, Memo& memo);
 };
 
 /// What one tree of a fitted forest gives, laid out as Model::outputs. The forest's `decide` turns it into

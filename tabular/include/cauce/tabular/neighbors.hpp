@@ -70,7 +70,8 @@ struct KNeighborsClassifier {
   static Traits traits();
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const KNeighborsClassifier> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const KNeighborsClassifier> steps,
+                                                 const Task& task, const Table& table, Memo& memo);
 };
 
 /// Predicts the mean target of the nearest training rows.
@@ -97,7 +98,8 @@ struct KNeighborsRegressor {
   static Traits traits();
   void declare(Options& options);
   Learned learn(const Task& task) const;
-  static std::vector<Array<double>> predict_each(std::span<const KNeighborsRegressor> steps, const Task& task, const Table& table, Memo& memo);
+  static std::vector<Array<double>> predict_each(std::span<const KNeighborsRegressor> steps, const Task& task,
+                                                 const Table& table, Memo& memo);
 };
 
 /// An index over rows with no target, such as embeddings, for `kneighbors`. As a transformer it gives the

@@ -1,5 +1,5 @@
-/// From a task to a tested model in one call: lock a test set away, audit, search on the rest, refit, and test
-/// once against a baseline.
+/// From a task to a tested model in one call: lock a test set away, audit, search on the rest, refit, and
+/// test once against a baseline.
 ///
 ///     const Protocol done = run_protocol(task);
 ///     fmt::print("{}\n", done);
@@ -31,15 +31,15 @@ Space standard_space(Kind kind, Seed seed = 0);
 
 /// What the protocol did, and what came of it.
 struct Protocol {
-  Model model;                    ///< The best candidate, fitted on the training rows.
-  SearchResults search;           ///< How each candidate did on those rows.
-  Evaluation test;                ///< The model on the test rows.
-  Evaluation baseline;            ///< A dummy on the same rows.
-  Interval score;                 ///< The model's test score by the search's metric.
-  Comparison against_baseline;    ///< Whether it beats the dummy by more than noise.
+  Model model;                         ///< The best candidate, fitted on the training rows.
+  SearchResults search;                ///< How each candidate did on those rows.
+  Evaluation test;                     ///< The model on the test rows.
+  Evaluation baseline;                 ///< A dummy on the same rows.
+  Interval score;                      ///< The model's test score by the search's metric.
+  Comparison against_baseline;         ///< Whether it beats the dummy by more than noise.
   std::vector<AuditFinding> findings;  ///< The audit's. Each was also sent as a warning.
-  Names left_out;                 ///< The columns that were no features because they look like ids.
-  Fold rows;                      ///< The positions in the task of the training and test rows.
+  Names left_out;                      ///< The columns that were no features because they look like ids.
+  Fold rows;                           ///< The positions in the task of the training and test rows.
   std::string json;  ///< The record: data hash, rows, seeds, versions, criterion, threshold and scores.
 };
 

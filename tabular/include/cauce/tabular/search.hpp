@@ -29,15 +29,15 @@ struct Draws {
 
 /// How each candidate did.
 struct SearchResults {
-  /// A row for each candidate: `param_<path>`, `mean_<metric>`, `std_<metric>`, `rank`, `seconds`, the cause of
-  /// a failure as `error`, and the deciding scores as `fold_1` and so on. Failures and NaN rank last.
+  /// A row for each candidate: `param_<path>`, `mean_<metric>`, `std_<metric>`, `rank`, `seconds`, the cause
+  /// of a failure as `error`, and the deciding scores as `fold_1` and so on. Failures and NaN rank last.
   Table table;
   std::string metric;                 ///< The deciding one.
   std::size_t best_index = 0;         ///< The best candidate's row; of equals, the first.
   double best_score = 0;              ///< Its mean score. As the best of many, it flatters the candidate.
   std::vector<Setting> best_options;  ///< Its choices, by path.
 
-  /// The best `count` rows, without the folds.
+  /// The best `count` candidates, to read: their rank, their choices as one text, and their scores.
   Table leaders(std::size_t count = 10) const;
 };
 
