@@ -4,6 +4,7 @@ project(cauce VERSION 0.1.0 LANGUAGES C CXX)
 option(CAUCE_WITH_TORCH "Build the data and nn modules, which need LibTorch" ON)
 option(CAUCE_WITH_ARROW "Build the io module and the command line, which need Arrow" ON)
 option(CAUCE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CAUCE_INSTALL "Install cauce, and let CPack archive it" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -11,6 +12,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(third_party/dependencies.cmake)
 
@@ -26,6 +28,10 @@ if(CAUCE_WITH_TORCH)
 endif()
 if(CAUCE_WITH_ARROW)
   add_subdirectory(cli)
+endif()
+
+if(CAUCE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(CAUCE_BUILD_TESTS AND CAUCE_WITH_ARROW) # The tests read their tables with it.

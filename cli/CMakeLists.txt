@@ -1,4 +1,4 @@
-cauce_add_module(cli)
+cauce_add_module(cli STATIC) # It is part of the programs, and is not installed.
 target_link_libraries(cauce_cli PUBLIC cauce::tabular PRIVATE cauce::io CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # Loading LibTorch takes longer than most commands do, so `cauce` hands over to `cauce-nn` to train a network.

@@ -1,5 +1,5 @@
-find_package(libjpeg-turbo 3 REQUIRED)
-find_package(PNG REQUIRED)
+cauce_find(data PRIVATE libjpeg-turbo 3)
+cauce_find(data PRIVATE PNG)
 
 cauce_add_module(data)
 target_link_libraries(cauce_data
