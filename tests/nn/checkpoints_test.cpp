@@ -190,3 +190,23 @@ TEST_CASE("two runs cannot share a folder") {
   first.options.callbacks.on_step = [&](const StepEnd&) { Program{second}.run(); };
   CHECK_FAILS(FileError, "another run", first.run());
 }
+
+TEST_CASE("the checkpoint in tests/saved resumes to the weights that were saved with it") {
+  const ScratchFolder folder;
+  fs::copy(source_path("tests/saved/run"), folder.path());
+  Program program{{.epochs = 4, .checkpoints = folder.path()}};
+  CHECK(program.run().resumed_step == 5);
+  const nn::Sequential expected = small_net();
+  load_weights(*expected.ptr(), source_path("tests/saved/run.safetensors"));
+  CHECK(gap(*program.net, *expected) < 1e-4);
+}
+
+TEST_CASE("write that checkpoint, if there is none" * doctest::skip()) {
+  REQUIRE_FALSE(fs::exists(source_path("tests/saved/run")));
+  Program program;
+  program.run();
+  save_weights(*program.net, source_path("tests/saved/run.safetensors"));
+  program.options.checkpoints = source_path("tests/saved/run");
+  program.options.keep_checkpoints = 1;
+  program.run_until(5);
+}

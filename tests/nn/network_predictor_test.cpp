@@ -24,6 +24,12 @@ struct Mean : torch::nn::Module {
 
 std::vector<double> doubles(const at::Tensor& tensor) { return to_vector(to_array<double>(tensor)); }
 
+/// What each network in tests/saved is asked.
+std::map<std::string, NetworkPredictor::Input> saved_inputs() {
+  return {{"gru", Table{{"a", Column::of_numbers({1, 5, 3})}}},
+          {"conv", image_of(at::arange(16.0).view({4, 4}) / 16)}};
+}
+
 }  // namespace
 
 TEST_CASE("8 threads share a recurrent network that its file rebuilds") {
@@ -80,4 +86,31 @@ TEST_CASE("a user's module is served once it is registered") {
 
   save_network(folder / "nameless", torch::nn::Module{});
   CHECK_FAILS(FileError, "no network_name", NetworkPredictor{folder / "nameless"});
+}
+
+TEST_CASE("the networks in tests/saved give the scores that were saved with them") {
+  const TensorFile saved = TensorFile::read(source_path("tests/saved/networks.safetensors"));
+  for (const auto& [name, input] : saved_inputs()) {
+    const std::vector<float> scores =
+        NetworkPredictor{source_path("tests/saved/" + name + ".network")}.predict(input).scores;
+    CHECK(largest_gap(std::vector<double>(scores.begin(), scores.end()),
+                      doubles(view_tensor(saved.tensors.at(name)))) < 1e-5);
+  }
+}
+
+TEST_CASE("write those networks, if there are none" * doctest::skip()) {
+  REQUIRE_FALSE(std::filesystem::exists(source_path("tests/saved/networks.safetensors")));
+  const Classes labels{Column::of_texts({"no", "yes"})};
+  const auto inputs = saved_inputs();
+  save_network(source_path("tests/saved/gru.network"), SequenceClassifierImpl{{.hidden_size = 2}},
+               {StandardScaler{}.fit(std::get<Table>(inputs.at("gru"))), {}, labels});
+  save_network(source_path("tests/saved/conv.network"), ConvNetImpl{{.classes = 2, .widths = {2}}},
+               {{},
+                InferenceTransform{ImageContract{.channels = 1}, {Resize{6, 6}, Normalize{{0.5}, {0.25}}}},
+                labels});
+  TensorFile saved;
+  for (const auto& [name, input] : inputs)
+    saved.tensors[name] = StoredTensor::of<float>(
+        NetworkPredictor{source_path("tests/saved/" + name + ".network")}.predict(input).scores);
+  saved.write(source_path("tests/saved/networks.safetensors"));
 }
