@@ -106,8 +106,8 @@ Table ColumnTransformer::Learned::inverse_transform(const Table& table, const Si
   std::set<std::string> seen;
   for (const FittedPart& part : parts) {
     std::vector<NamedColumn> outputs;
-    for (const std::string& name : part.model.output_schema().names()) {
-      outputs.push_back({name, table[output_name(*this, part, name)]});
+    for (const std::string& output : part.model.output_schema().names()) {
+      outputs.push_back({output, table[output_name(*this, part, output)]});
     }
     const Table inputs = part.model.inverse_transform({std::move(outputs), table.rows()});
     std::ranges::copy_if(inputs.columns(), std::back_inserter(restored),

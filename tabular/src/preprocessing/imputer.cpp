@@ -110,8 +110,8 @@ Table SimpleImputer::Learned::transform(const Table& table) const {
   const Table flags =
       table.select(indicated).map([](const Column& column, std::size_t) { return missing_flags(column); });
   std::vector<NamedColumn> columns{filled.columns().begin(), filled.columns().end()};
-  for (const auto& [name, column] : flags.columns())
-    columns.push_back({std::string{indicator_prefix} + name, column});
+  for (const auto& [flagged, column] : flags.columns())
+    columns.push_back({std::string{indicator_prefix} + flagged, column});
   return {std::move(columns), table.rows()};
 }
 
