@@ -85,8 +85,6 @@ def fit(name, listing, train, folder):
     options = {option: value for option, value in SMALL.items() if f"`{option}=" in listing}
     if name.startswith("Hist"):
         options |= {"max_iter": 3, "min_samples_leaf": 3}
-    if name.endswith("Search"):
-        options |= {"grid": ["C=0.1,1"]}
     (folder / "spec.json").write_text(json.dumps(pipeline_for(step(name, **options))))
     train.to_csv(folder / "train.csv", index=False)
     target = (

@@ -1,7 +1,10 @@
 // The promise that a saved file opens for ever, and gives what it gave. Never change a file in tests/saved.
 #include <cauce/io/csv.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
+#include <cauce/tabular/linear.hpp>
+#include <cauce/tabular/search.hpp>
 
+#include <numeric>
 #include <set>
 
 #include "raw_rows.hpp"
@@ -39,4 +42,19 @@ TEST_CASE("each saved file gives the outputs that were saved with it") {
   }
   for (const Step& step : builtin_steps().steps())
     CHECK_MESSAGE(saved.contains(std::string{step.name()}), "run tests/saved/add.py for ", step.name());
+}
+
+TEST_CASE("write the searches that add.py cannot, if there are none" * doctest::skip()) {
+  std::vector<double> prices(20);
+  std::iota(prices.begin(), prices.end(), 0.5);
+  const Task task{{{"price", Column::of_numbers(prices)}, {"y", Column::of_numbers(prices)}},
+                  {.target = "y"}};
+  const Space space{{"alpha", {1.0, 10.0}}};
+  for (const Step& search :
+       std::vector<Step>{GridSearch{Ridge{}, space}, RandomSearch{Ridge{}, space, {.n_iter = 2}},
+                         TpeSearch{Ridge{}, space, {.n_iter = 2}}}) {
+    const std::filesystem::path path = source_path("tests/saved/" + std::string{search.name()} + ".cauce");
+    REQUIRE_FALSE(std::filesystem::exists(path));
+    search.fit(task).save(path);
+  }
 }
