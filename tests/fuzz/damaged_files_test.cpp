@@ -1,4 +1,4 @@
-// Damages model files, specs and schemas at random. Each must then work, or fail with a cauce::Error.
+// Damages model files, specs, schemas and cells at random. Each must then work, or fail with a cauce::Error.
 // For a longer search: CAUCE_FUZZ_ROUNDS=2000 ./dev sanitize address fuzz
 #include <cauce/core.hpp>
 #include <cauce/core/ascii.hpp>
@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "archive_seal.hpp"
+#include "number_spelling.hpp"
 #include "support/helpers.hpp"
 
 using namespace cauce;
@@ -207,4 +208,23 @@ TEST_CASE_FIXTURE(Trials, "a damaged spec or schema is read or refused") {
     });
   }
   CHECK(std::min(worked, refused) > rounds());
+}
+
+TEST_CASE("a damaged number or date is read or refused, and a plain number has one value") {
+  const Names cells{
+      "-1,234.5e-3",       "(€ 12,34,567)", "+0.25 %", "12345.678", "2025-03-04T10:30:00.5+01:00",
+      "4-Mar-25 10:30 pm", "13/3/2025"};
+  std::size_t dates = 0;
+  for (Seed seed = 0; seed < 200 * rounds(); ++seed) {
+    Random random{seed};
+    std::string cell = any_of(cells, random);
+    while (!cell.empty() && random.below(3) > 0) cell = damaged_bytes(cell, random);
+    dates += spelled_date(cell, DateOrder::day_first) ? 1 : 0;
+    const std::optional<SpelledNumber> spelled = spelled_number(cell, '.');
+    for (const double plain : {short_number(cell, '.'), plain_number(cell, '.')}) {
+      if (!std::isnan(plain))
+        CHECK_MESSAGE(spelled.value_or(SpelledNumber{missing_number, {}, {}}).value == plain, cell);
+    }
+  }
+  CHECK(dates > rounds());
 }
