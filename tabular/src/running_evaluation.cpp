@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
@@ -47,6 +49,67 @@ class Tally {
   }
 };
 
+/// The weight of the positive and of the other rows at each probability. When there are too many, the
+/// probabilities are rounded, and most finely near 0 and 1.
+class Ranking {
+ public:
+  void add(const Task& task, const std::string& positive, std::span<const double> probabilities) {
+    const Labels& labels = task.labels();
+    const Code positive_code = labels.classes.names().find(positive);
+    const std::size_t sorted = levels_.size();
+    for (std::size_t row = 0; row < task.rows(); ++row) {
+      Level& level = levels_.emplace_back(Level{probabilities[row]});
+      level.weights[labels.codes[row] == positive_code] = task.weights().empty() ? 1 : task.weights()[row];
+    }
+    std::ranges::sort(std::span{levels_}.subspan(sorted), {}, &Level::probability);
+    std::ranges::inplace_merge(levels_, levels_.begin() + sorted, {}, &Level::probability);
+    for (round_and_merge(); levels_.size() > most_levels; round_and_merge()) kept_bits_ <<= 1;
+  }
+
+  /// The area under the ROC curve; none unless there are rows of both kinds.
+  std::optional<double> area() const {
+    std::vector<std::int64_t> kinds;
+    std::vector<double> probabilities;
+    std::vector<double> weights;
+    for (const Level& level : levels_) {
+      for (const int kind : {0, 1}) {
+        if (level.weights[kind] == 0) continue;
+        kinds.push_back(kind);
+        probabilities.push_back(level.probability);
+        weights.push_back(level.weights[kind]);
+      }
+    }
+    if (std::ranges::adjacent_find(kinds, std::not_equal_to{}) == kinds.end()) return std::nullopt;
+    return roc_auc(Column::of_integers(kinds), Column::of_numbers(probabilities), "1", weights);
+  }
+
+ private:
+  struct Level {
+    double probability;
+    double weights[2] = {};
+  };
+  static constexpr std::size_t most_levels = 1 << 16;
+
+  void round_and_merge() {
+    const auto cut = [&](double share) {
+      return std::bit_cast<double>(std::bit_cast<std::uint64_t>(share) & kept_bits_);
+    };
+    std::size_t count = 0;
+    for (Level level : levels_) {
+      level.probability = level.probability < 0.5 ? cut(level.probability) : 1 - cut(1 - level.probability);
+      if (count == 0 || levels_[count - 1].probability != level.probability) {
+        levels_[count++] = level;
+      } else {
+        for (const int kind : {0, 1}) levels_[count - 1].weights[kind] += level.weights[kind];
+      }
+    }
+    levels_.resize(count);
+  }
+
+  std::vector<Level> levels_;
+  std::uint64_t kept_bits_ = UINT64_MAX;
+};
+
 /// The weighted mean of some values and their squared distances from it, by West's update.
 struct Spread {
   void add(long double value, long double weight) {
@@ -66,6 +129,9 @@ struct Spread {
 
 struct RunningEvaluation::State {
   void add_classes(const Task& task, const Array<double>& outputs, long double weight) {
+    const std::string& positive = model.signature().roles.positive;
+    if (const Code code = model.classes().names().find(positive); code != missing_code)
+      ranking.add(task, positive, outputs.slice(code * task.rows(), task.rows()));
     decisions.add(task.target(), model.decide(outputs), task.weights());
     if (weight > 0)
       log_losses += weight * log_loss(task.target(), model.probabilities(outputs), task.weights());
@@ -86,6 +152,10 @@ struct RunningEvaluation::State {
                       {{"accuracy", accuracy(truth, predicted, weights)},
                        {"balanced_accuracy", balanced_accuracy(truth, predicted, weights)},
                        {"log_loss", static_cast<double>(log_losses / total_weight)}}};
+    if (const std::optional<double> area = ranking.area()) {
+      result.scores.push_back({"roc_auc", *area});
+      result.positive = model.signature().roles.positive;
+    }
     const Dictionary labels = recode(categorize(truth), model.classes().names()).levels();
     if (const auto unknown = labels.levels().subspan(model.classes().size()); !unknown.empty()) {
       warn(fmt::format("the model never saw {} in '{}', so those rows count as wrong", quoted_list(unknown),
@@ -108,6 +178,7 @@ struct RunningEvaluation::State {
   std::size_t rows = 0;
   long double total_weight = 0;
   Tally decisions = {};
+  Ranking ranking = {};
   long double log_losses = 0;
   long double squared_errors = 0;
   long double absolute_errors = 0;

@@ -82,9 +82,28 @@ TEST_CASE("scores of rows that come in chunks are those of all the rows") {
       for (std::size_t begin = 0; begin < table.rows(); begin += 10) running.add(table.slice(begin, 10));
       const Evaluation chunked = running.result();
       CHECK(chunked.rows == whole.rows);
+      CHECK(chunked.scores.size() == whole.scores.size());
       for (const auto& [metric, value] : whole.scores)
         CHECK(chunked[metric] == doctest::Approx{value}.epsilon(1e-12));
       if (whole.confusion) CHECK(chunked.confusion->table() == whole.confusion->table());
     }
   }
+}
+
+TEST_CASE_FIXTURE(Service, "the area under the ROC curve hardly moves when its probabilities are rounded") {
+  const Model model = Pipeline{prepare, LogisticRegression{}}.fit(train);
+  Random random{0};
+  Rows rows(300'000);
+  std::vector<double> uses(rows.size());
+  for (std::size_t& row : rows) row = random.below(all.rows());
+  for (double& use : uses) use = random.normal();
+  const Table table = all.table().take(rows).with("uso", Column::of_numbers(uses));
+  RunningEvaluation running{model};
+  for (std::size_t begin = 0; begin < table.rows(); begin += 30'000) {
+    running.add(table.slice(begin, 30'000));
+    if (begin > 0) continue;
+    CHECK(std::abs(running.result()["roc_auc"] - evaluate(model, table.slice(0, 30'000))["roc_auc"]) < 1e-12);
+  }
+  CHECK(std::abs(running.result()["roc_auc"] - evaluate(model, table)["roc_auc"]) < 1e-6);
+  CHECK(running.result().positive == "1");
 }

@@ -9,7 +9,8 @@
 
 namespace cauce {
 
-/// Keeps sums, and the weight of each pair of true and predicted label.
+/// Keeps sums, and the weight of each pair of true and predicted label. `roc_auc` is exact up to 65,536
+/// distinct probabilities, and past that comes from probabilities rounded until that many are left.
 class RunningEvaluation {
  public:
   /// Throws OptionError if the model is a transformer.
