@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Shell, "every kind of model beats the baseline, for classes an
 TEST_CASE_FIXTURE(Shell, "a program without LibTorch or Arrow predicts with a saved network") {
   output("cauce fit data/penguins.csv --target species --model mlp -o m");
   CHECK(output("predict_penguin m").starts_with("Gentoo\n"));
-  const std::string libraries = output("ldd $(command -v predict_penguin) | cut -d= -f1");
+  const std::string libraries = output("ldd $(command -v predict_penguin) | cut -d' ' -f1");
   CHECK(libraries.find("libtbb") != std::string::npos);
   for (const char* name : {"torch", "c10", "arrow"}) CHECK(libraries.find(name) == std::string::npos);
 }

@@ -1,5 +1,5 @@
 // Damages model files, specs, schemas and cells at random. Each must then work, or fail with a cauce::Error.
-// For a longer search: CAUCE_FUZZ_ROUNDS=2000 ./dev sanitize address fuzz
+// For a longer search: CAUCE_FUZZ_ROUNDS=300 ./dev sanitize address fuzz
 #include <cauce/core.hpp>
 #include <cauce/core/ascii.hpp>
 #include <cauce/tabular.hpp>
