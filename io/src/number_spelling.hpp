@@ -27,7 +27,7 @@ inline double short_number(std::string_view cell, char decimal) {
   const std::size_t is_negative = cell.starts_with('-');
   cell.remove_prefix(is_negative);
   if (cell.empty() || cell.size() > powers.size()) return none;
-  if (cell.size() > 1 && (cell[0] == '0') & (cell[1] != decimal)) return none;
+  if (cell.size() > 1 && cell[1] != decimal && cell[0] == '0') return none;
 
   std::int64_t digits = 0;
   std::size_t end = 0;

@@ -100,8 +100,13 @@ const Declarations declared{
      {.name = "later", .known = Known::after_outcome}},
     {',', DateOrder::day_first, {"-9"}, {{"skewed", "$"}}}};
 
+struct Example {
+  Step step;
+  Task task;
+};
+
 /// Every built-in step that fits the conformance table, with parts where it needs them.
-std::vector<std::pair<Step, Task>> examples() {
+std::vector<Example> examples() {
   std::vector<Step> steps = builtin_steps().steps();
   const ColumnTransformer prepare{{"num", numeric_columns, Pipeline{SimpleImputer{}, StandardScaler{}}},
                                   {"cat", category_columns, OneHotEncoder{}}};
@@ -109,7 +114,7 @@ std::vector<std::pair<Step, Task>> examples() {
       steps.end(),
       {Pipeline{prepare, LogisticRegression{}}, TransformedTargetRegressor{Ridge{}, StandardScaler{}},
        CalibratedClassifier{LogisticRegression{}}, ThresholdClassifier{LogisticRegression{}}});
-  std::vector<std::pair<Step, Task>> found;
+  std::vector<Example> found;
   for (Step step : steps) {
     for (const Setting& option : step.options()) {
       const bool counts_trees =
@@ -126,7 +131,7 @@ std::vector<std::pair<Step, Task>> examples() {
     for (const Task& rows : {task, Task{task.table().take(two_classes), {.target = "target"}}}) {
       Trials trial;
       trial.attempt([&] { step.fit(rows); });
-      if (trial.worked == 1) found.emplace_back(step, rows);
+      if (trial.worked == 1) found.push_back({step, rows});
     }
   }
   return found;
