@@ -48,7 +48,7 @@ def part_of(given: Input, part: str) -> tuple[NDArray[Any], NDArray[Any]]:
     return np.ascontiguousarray(given.arrays.pop(f"{part}_x").T), given.arrays[f"{part}_y"]
 
 
-def quality_on(model: Any, x: NDArray[Any], y: NDArray[Any]) -> Quality:  # noqa: ANN401
+def quality_on(model: Any, x: NDArray[Any], y: NDArray[Any]) -> Quality:
     """The scores of a fitted estimator with scikit-learn's interface."""
     if y.dtype == np.float64:
         return {"rmse": float(np.sqrt(np.mean((model.predict(x) - y) ** 2)))}

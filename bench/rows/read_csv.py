@@ -33,7 +33,7 @@ def make_file(shape: Shape, folder: Path) -> Arrays:
     return {"unused": np.zeros(1)}
 
 
-def first_column(frame: Any) -> Quality:  # noqa: ANN401
+def first_column(frame: Any) -> Quality:
     """Enough to see that two contenders read the same table."""
     return {"rows": len(frame), "mean_size": float(np.nan_to_num(np.abs(frame["x0"].to_numpy())).mean())}
 

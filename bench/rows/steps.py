@@ -154,6 +154,18 @@ ROWS = [
     transformer("one-hot", "preprocessing.OneHotEncoder", extra=NOMINAL),
     transformer("ordinal", "preprocessing.OrdinalEncoder", extra=NOMINAL),
     transformer("target-encode", "preprocessing.TargetEncoder", extra=NOMINAL),
+    Row(
+        "signed-log",
+        2,
+        shapes_with({"test_rows": 1}),
+        data_for("SignedLog", {}),
+        Native("bench-tabular", "fit_transform"),
+        {
+            "scikit-learn": transforming(
+                named("sklearn.preprocessing.FunctionTransformer", func=signed("log1p"))
+            )
+        },
+    ),
     transformer("pca", "decomposition.PCA", {"n_components": 5}),
     transformer("variance", "feature_selection.VarianceThreshold"),
     transformer("best-k", "feature_selection.SelectKBest", {"k": 5}),

@@ -26,7 +26,7 @@ SHAPES: dict[str, Shape] = {
 def machine_of(library: str) -> Callable[[Input], Any]:
     """Makes the estimator of scikit-learn, or of a library with its interface."""
 
-    def make(given: Input) -> Any:  # noqa: ANN401
+    def make(given: Input) -> Any:
         svm = import_module(f"{library}.svm")
         machine = svm.SVR if given.shape.get("classes") == 0 else svm.SVC
         return machine(kernel=KERNELS[given.shape.get("kernel", 1)])

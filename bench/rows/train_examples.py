@@ -43,7 +43,7 @@ def training(
     shape = given.shape
     steps = shape["epochs"] * -(-shape["rows"] // shape["batch"])
 
-    def train() -> Any:  # noqa: ANN401
+    def train() -> Any:
         torch.manual_seed(0)
         net = make()
         adam = torch.optim.AdamW(net.parameters(), 0.01, fused=True)

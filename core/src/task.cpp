@@ -281,6 +281,7 @@ Task Task::with_declarations(const Declarations& declarations) const {
   declarations.check(whole);
 
   Task declared = *this;
+  declared.is_profiled_ = true;  // A model carries its declarations together with its profile.
   const Conventions& given = declarations.conventions();
   declared.state_ =
       state_->with(Declarations{{declarations.columns().begin(), declarations.columns().end()},

@@ -46,7 +46,7 @@ def cauce():
 
 @pytest.fixture
 def fit(tmp_path):
-    """fit("Ridge", x, y, weights, alpha=2) fits a step on a DataFrame. `parts` are steps as in a --spec file."""
+    """fit("Ridge", x, y, weights, alpha=2) fits a step on a DataFrame. `parts` are as in a --spec file."""
 
     def fitted(step, x, y=None, weights=None, parts=None, **options):
         spec = {"step": step, "options": options} | ({"parts": parts} if parts else {})

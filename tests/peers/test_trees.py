@@ -75,7 +75,7 @@ def test_boosting(fit, numbers, classes, options, missing):
 def test_forest(fit, numbers, family, classes):
     x, y, _ = problem(numbers, classes, 6000)
     name = family + kind(classes)
-    options = {"n_estimators": 200, "min_samples_leaf": 3}
+    options = {"n_estimators": 200, "min_samples_leaf": 3 if family == "RandomForest" else 1}
     peer = getattr(ensemble, name)(random_state=0, **options).fit(x[:2000], y[:2000])
     model = fit(name, x[:2000], y[:2000], **options)
     loss = metrics.log_loss if classes else metrics.root_mean_squared_error

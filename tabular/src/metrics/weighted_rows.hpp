@@ -20,7 +20,7 @@ class WeightedRows {
 
   /// The weighted mean of `value(row)`. Rows of weight 0 are not looked at.
   template <class F>
-  double mean(F value) const {
+  double mean(const F& value) const {
     double sum = 0;
     for (std::size_t row = 0; row < size_; ++row) {
       if (weight(row) > 0) sum += weight(row) * value(row);

@@ -1,3 +1,4 @@
+#include <cauce/core/declarations.hpp>
 #include <cauce/core/error.hpp>
 #include <cauce/core/pipeline.hpp>
 #include <cauce/core/row_plan.hpp>
@@ -94,7 +95,10 @@ Names Search::inputs(const Table& features) const {
 
 FittedSearch Search::learn(const Task& task) const {
   auto [results, best] = run(task);
-  return {{{"best", best.fit(task)}}, std::move(results)};
+  // Unlike other parts, the best is served alone, so it must carry the declarations and a profile.
+  const Declarations declared = task.declarations().filtered(
+      [&](const Declaration& column) { return task.features().find(column.name) != nullptr; });
+  return {{{"best", best.fit(task.with_declarations(declared))}}, std::move(results)};
 }
 
 void FittedSearch::plan_row(RowPlan& plan) const { plan.forward(best(), plan.inputs()); }

@@ -48,7 +48,7 @@ BinSplit split_levels(const Bins& bins, const Sums* sums, const SplitLimits& lim
     const auto bin_at = [&](std::size_t i) {
       return position_of(sorted[from_end == 1 ? sorted.size() - 1 - i : i]);
     };
-    const std::size_t count = (sorted.size() + 1 - from_end) / 2;
+    const std::size_t count = std::max((sorted.size() + 1) / 2, from_end) - from_end;
     for (std::size_t i = 0; i < count; ++i) ordered[i] = sums[bin_at(i)];
     const BinCut cut = best_bin({.bins = {ordered.data(), count}}, limits);
     if (cut.score <= split.score) continue;

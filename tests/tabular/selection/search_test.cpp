@@ -1,6 +1,8 @@
 #include <cauce/core/conformance.hpp>
+#include <cauce/core/declarations.hpp>
 #include <cauce/core/observer.hpp>
 #include <cauce/core/parallel.hpp>
+#include <cauce/core/profile.hpp>
 #include <cauce/tabular/boosting.hpp>
 #include <cauce/tabular/builtin_steps.hpp>
 #include <cauce/tabular/cross_validation.hpp>
@@ -20,7 +22,6 @@
 
 using namespace cauce;
 using namespace cauce::testing;
-using doctest::Approx;
 
 namespace {
 
@@ -344,6 +345,14 @@ TEST_CASE("a guided search beats a random one at an equal budget, on average ove
     random += RandomSearch{Bowl{}, space, {50, seed}, {.cv = 2}}.run(zeros()).results.best_score;
   }
   CHECK(guided < 0.7 * random);
+}
+
+TEST_CASE("the best model keeps the task's declarations and a profile, to be served alone") {
+  const Task task = bundled("wine").with_declarations({{.name = "alcohol", .max = 20}});
+  const Model best = GridSearch{DecisionTreeClassifier{}, {{"max_depth", {1, 2}}}}.fit(task)->best();
+  CHECK(profile_of(best)->rows == 178);
+  CHECK_FAILS(DataError, "alcohol",
+              best.predict(task.features().slice(0, 1).with("alcohol", Column::of_numbers({40}))));
 }
 
 TEST_CASE("searches conform") {
