@@ -61,8 +61,8 @@ class PerceptronModule : public torch::nn::Module, public KeyedRandomness {
 };
 
 template <Kind K>
-Architecture checked_architecture(const MLP<K>& mlp, const Encoding& encoding) {
-  Architecture architecture{mlp.hidden_layer_sizes, mlp.activation, mlp.dropout, mlp.batch_norm};
+PerceptronShape checked_architecture(const MLP<K>& mlp, const Encoding& encoding) {
+  PerceptronShape architecture{mlp.hidden_layer_sizes, mlp.activation, mlp.dropout, mlp.batch_norm};
   if (encoding.inputs() == 0) throw DataError{"there are no features to fit {} on", mlp.name};
   if (const double count = architecture.weight_count(encoding); count > mlp.max_weights)
     throw OptionError{"{} would have {:.0f} weights; the limit is {}", mlp.name, count, mlp.max_weights};

@@ -24,7 +24,7 @@ std::span<T> sized(std::vector<T>& scratch, std::size_t size) {
 
 }  // namespace
 
-double Architecture::weight_count(const Encoding& encoding) const {
+double PerceptronShape::weight_count(const Encoding& encoding) const {
   double count = 0;
   for (const EmbeddedColumn& column : encoding.embedded)
     count += static_cast<double>(column.levels) * column.size;
@@ -33,7 +33,7 @@ double Architecture::weight_count(const Encoding& encoding) const {
   return count + inputs * encoding.outputs();
 }
 
-Perceptron::Perceptron(Encoding encoding, Architecture architecture, Random random)
+Perceptron::Perceptron(Encoding encoding, PerceptronShape architecture, Random random)
     : encoding_{std::move(encoding)}, architecture_{std::move(architecture)} {
   for (const EmbeddedColumn& column : encoding_.embedded)
     append_uniform(penalized_.values, column.levels * column.size, embedding_bound, random);

@@ -11,7 +11,7 @@
 namespace cauce {
 
 /// The choices that shape a perceptron.
-struct Architecture {
+struct PerceptronShape {
   std::vector<std::size_t> hidden;
   Activation activation;
   double dropout;
@@ -30,7 +30,7 @@ struct ParameterBlock {
 class Perceptron {
  public:
   /// Draws the first weights as scikit-learn does, by Glorot's rule.
-  Perceptron(Encoding encoding, Architecture architecture, Random random);
+  Perceptron(Encoding encoding, PerceptronShape architecture, Random random);
 
   /// The weights and embeddings, which the L2 penalty applies to.
   ParameterBlock& penalized() { return penalized_; }
@@ -82,7 +82,7 @@ class Perceptron {
   DenseLayer folded(const Layer& layer) const;
 
   Encoding encoding_;
-  Architecture architecture_;
+  PerceptronShape architecture_;
   ParameterBlock penalized_;  ///< Starts with the embeddings.
   ParameterBlock unpenalized_;
   std::vector<float> running_;
