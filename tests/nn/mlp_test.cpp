@@ -34,7 +34,7 @@ Task mixed_task(Kind kind, std::size_t rows = 300) {
 }
 
 /// The largest gap between the perceptron's gradients and central differences of its loss.
-double gradient_gap(const Task& task, bool has_classes, const Architecture& architecture) {
+double gradient_gap(const Task& task, bool has_classes, const PerceptronShape& architecture) {
   const Encoding encoding = Encoding::of(task, has_classes, 2, 3);
   const Array<double> weights = generated(task.rows(), [](std::size_t row) { return 1 + row % 3; }).numbers();
   const Array<float> rows = encoding.rows_of(task, weights);

@@ -36,9 +36,10 @@ Design standardized(const Table& features, const LinearProblem& problem, double 
   return design;
 }
 
-Objective objective_of(MeanLoss loss, const LinearProblem& problem, double curvature) {
+Objective objective_of(const MeanLoss& loss, const LinearProblem& problem, double curvature) {
   const Design& design = loss.design;
   std::vector<double> factors;  // What a unit of each parameter is as a coefficient; 0 is never penalised.
+  factors.reserve(design.dense_count());
   for (const Design::Numeric& numeric : design.numeric) factors.push_back(numeric.factor);
   factors.resize(design.dense_count(), 0);
   factors.resize(design.width(), 1);

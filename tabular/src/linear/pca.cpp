@@ -137,12 +137,13 @@ PCA::Learned PCA::learn(const Task& task) const {
   const double degrees = moments[0].weight > 1.5 ? moments[0].weight - 1 : moments[0].weight;
   std::vector<double> deviations;
   std::vector<double> shares;
-  for (double explained = 0; shares.size() < most && (variance == 1 || explained <= variance);
-       explained += shares.back()) {
+  double explained = 0;
+  while (shares.size() < most && (variance == 1 || explained <= variance)) {
     const double square = std::max(squares[shares.size()], 0.0);
     make_largest_entry_positive(std::span{directions}.subspan(shares.size() * width, width));
     deviations.push_back(unit * std::sqrt(square / degrees));
     shares.push_back(total > 0 ? square / total : 0);
+    explained += shares.back();
   }
   directions.resize(shares.size() * width);
   return {each(moments, &Moments::mean), std::move(directions), std::move(deviations), std::move(shares),

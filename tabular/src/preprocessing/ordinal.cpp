@@ -26,7 +26,7 @@ void OrdinalEncoder::declare(Options& options) {
 }
 
 OrdinalEncoder::Learned OrdinalEncoder::learn(const Task& task) const {
-  const Dictionary given{order};
+  Dictionary given{order};
   const auto levels_of = [&](const NamedColumn& named) {
     Dictionary found = categorize(named.column).levels();
     if (order.empty()) return found;

@@ -27,6 +27,7 @@ std::vector<Term> terms_of(const Names& features, const PolynomialFeatures::Lear
   const std::size_t most =
       std::min(PolynomialFeatures::max_features, max_dense_cells / std::max<std::size_t>(rows, 1));
   std::vector<Term> terms;
+  terms.reserve(features.size());
   for (std::size_t feature = 0; feature < features.size(); ++feature) terms.push_back({0, feature, 1, ""});
   for (std::size_t degree = 2, parent = 0; degree <= options.degree; ++degree) {
     for (const std::size_t parents_end = terms.size(); parent < parents_end; ++parent) {

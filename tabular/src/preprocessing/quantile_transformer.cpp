@@ -92,9 +92,9 @@ void QuantileTransformer::Learned::plan_inverse(RowPlan& plan) const {
 Table QuantileTransformer::Learned::statistics(const Signature& signature) const {
   const Names features = signature.inputs.feature_names();
   const auto at = [&](double share) {
-    std::vector<double> values;
+    std::vector<double> values(features.size());
     for (std::size_t i = 0; i < features.size(); ++i) {
-      values.push_back(quantiles_of(Column::of_numbers(quantiles.slice(i * count, count)), {}, {share})[0]);
+      values[i] = quantiles_of(Column::of_numbers(quantiles.slice(i * count, count)), {}, {share})[0];
     }
     return Column::of_numbers(std::move(values));
   };

@@ -122,6 +122,7 @@ std::pair<TargetEncoder::Learned, Table> TargetEncoder::learn_transform(const Ta
     }
   }
   std::vector<NamedColumn> columns;
+  columns.reserve(cells.size());
   for (std::size_t i = 0; i < cells.size(); ++i) {
     columns.push_back({output_name(coded.columns()[i / width].name, learned.labels, i % width),
                        Column::of_numbers(std::move(cells[i]))});
@@ -155,6 +156,7 @@ void TargetEncoder::Learned::plan_row(RowPlan& plan) const {
 
 Table TargetEncoder::Learned::statistics(const Signature& signature) const {
   std::vector<Dictionary> all_known;
+  all_known.reserve(encodings.size());
   for (const Encoding& encoding : encodings) all_known.push_back(encoding.known);
   Table table = level_rows(signature.inputs, all_known);
   for (std::size_t output = 0; output < means.size(); ++output) {

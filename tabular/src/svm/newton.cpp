@@ -69,8 +69,10 @@ class NewtonSolver {
   }
 
   bool is_curved(std::size_t i, double factor) const {
-    return (factor > problem_.lowest[i]) & (factor < problem_.highest[i]) &
-           ((factor != 0) | (problem_.epsilon == 0));
+    const bool is_above = factor > problem_.lowest[i];
+    const bool is_below = factor < problem_.highest[i];
+    const bool is_smooth = factor != 0 || problem_.epsilon == 0;
+    return is_above && is_below && is_smooth;
   }
 
   /// How far a residual is from where its factor says it should be.

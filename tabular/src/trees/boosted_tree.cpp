@@ -41,7 +41,7 @@ Tree BoostedTreeGrower::grow(const Gradients& gradients, Random random) {
                      .level_smoothing = level_smoothing * per_row,
                      .bounds = {}}});
   while (!open_.empty()) {
-    std::pop_heap(open_.begin(), open_.end());
+    std::ranges::pop_heap(open_, std::less{});
     Leaf best = std::move(open_.back());
     open_.pop_back();
     if (tree_.leaf_count() < rules_.max_leaf_nodes) {
@@ -236,7 +236,7 @@ void BoostedTreeGrower::enqueue(Leaf leaf, const std::vector<BinSplit>& splits) 
   }
   if (!gains) return;
   open_.push_back(std::move(leaf));
-  std::push_heap(open_.begin(), open_.end());
+  std::ranges::push_heap(open_, std::less{});
 }
 
 }  // namespace cauce::trees

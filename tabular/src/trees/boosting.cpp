@@ -151,7 +151,7 @@ Objective objective_of(const HistGradientBoostingRegressor& step) {
 /// A text that is equal for steps that bin the same rows in the same way.
 template <class S>
 std::string binning_of(const S& step, bool holds_rows_out) {
-  const std::string bins = fmt::format("{}{}", step.max_bins, weighing_of(step));
+  std::string bins = fmt::format("{}{}", step.max_bins, weighing_of(step));
   if (!holds_rows_out) return bins;
   return fmt::format("{} {} {} {}", step.validation_fraction, static_cast<int>(step.validation_by), step.seed,
                      bins);

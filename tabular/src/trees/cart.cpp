@@ -50,7 +50,7 @@ class Grower {
     tree_.nodes.back().gain = static_cast<float>(gain);
     const std::size_t left_count = splitters_.front().apply(choice, node_, random, samples, tree_);
     buds_.push_back({index, samples, left_count, depth, random, gain});
-    if (has_budget()) std::push_heap(buds_.begin(), buds_.end());
+    if (has_budget()) std::ranges::push_heap(buds_, std::less{});
   }
 
   /// Starts from a bud of another tree. This tree's root only stands in for that bud's node.
@@ -65,7 +65,7 @@ class Grower {
   std::vector<Bud> grow(std::size_t put_off_below = 0) {
     std::vector<Bud> put_off;
     while (!buds_.empty() && tree_.leaf_count() < rules_.max_leaf_nodes) {
-      if (has_budget()) std::pop_heap(buds_.begin(), buds_.end());
+      if (has_budget()) std::ranges::pop_heap(buds_, std::less{});
       const Bud bud = buds_.back();
       buds_.pop_back();
       if (bud.samples.size() < put_off_below) {

@@ -88,7 +88,10 @@ void walk(const CompiledTree& tree, const double* const* cells, std::size_t begi
 
 void leaves_of(const CompiledTree& tree, const double* const* cells, std::size_t begin,
                std::span<std::uint32_t> leaves, std::uint32_t* scratch) {
-  if (tree.slots.empty()) return std::fill(leaves.begin(), leaves.end(), 0);
+  if (tree.slots.empty()) {
+    std::ranges::fill(leaves, 0);
+    return;
+  }
   std::size_t tested = 0;
   for (; tested + rows_per_tile <= leaves.size(); tested += rows_per_tile)
     test_crown(tree, cells, begin + tested, &leaves[tested]);

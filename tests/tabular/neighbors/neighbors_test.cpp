@@ -18,7 +18,7 @@ namespace {
 
 Table at(std::initializer_list<double> values) { return {{"x", Column::of_numbers(values)}}; }
 
-Task line(Roles roles = {.target = "y"}) {
+Task line(const Roles& roles = {.target = "y"}) {
   const Table table = at({0, 1, 3, 7}).with("y", Column::of_numbers({10, 20, 40, 80}));
   return {roles.weight.empty() ? table : table.with("w", Column::of_numbers({3, 1, 1, 0})), roles};
 }

@@ -49,8 +49,9 @@ TEST_CASE("trees, forests and boosting on wine and breast cancer") {
     const auto [train, validation] = parts_of(name);
     const auto check_spread = [&](const Model& model, const std::string& key) {
       const double found = hits(model.predict(validation.features()), validation);
-      CHECK(found >= expected_number("/" + name + "/hits/" + key + "/min"));
-      CHECK(found <= expected_number("/" + name + "/hits/" + key + "/max"));
+      const std::string spread = ("/" + name).append("/hits/").append(key);
+      CHECK(found >= expected_number(spread + "/min"));
+      CHECK(found <= expected_number(spread + "/max"));
     };
     const Model tree = DecisionTreeClassifier{}.fit(train);
     check_spread(tree, "tree");
