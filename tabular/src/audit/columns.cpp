@@ -19,15 +19,6 @@
 namespace cauce::audit_checks {
 namespace {
 
-/// Such as `id`, `user_id`, `Row ID` and `PassengerId`, but not `paid`.
-bool is_named_like_an_id(const std::string& name) {
-  const std::string lower = ascii_lower(name);
-  if (!lower.ends_with("id")) return lower.starts_with("id_");
-  if (name.size() == 2) return true;
-  const auto before = static_cast<unsigned char>(name[name.size() - 3]);
-  return std::isalpha(before) == 0 || (std::islower(before) != 0 && name[name.size() - 2] == 'I');
-}
-
 /// Whether the first rows already repeat too often for an id, which spares counting the rest.
 bool repeats_early(const Column& column) {
   const std::size_t rows = column.size() / 8;
@@ -95,7 +86,9 @@ std::vector<double> relative_errors(const Outcomes& outcomes) {
 std::optional<double> giveaway_share(const Task& task, const std::vector<Fold>& folds) {
   // Petal width removes 0.9 of the error about iris species, and is honest.
   const bool has_classes = task.roles().problem == Problem::classification;
-  const double most_for_honest = has_classes ? 0.93 : 0.98;
+  double most_for_honest = has_classes ? 0.93 : 0.98;
+  // An entity with few rows is often new to the fold, which hides some of what the column gives away.
+  if (may_name_entities(task.features()[0])) most_for_honest = 0.8;
   const int leaves = has_classes ? static_cast<int>(2 * task.labels().classes.size() + 8) : 32;
   const Step tree = has_classes ? Step{DecisionTreeClassifier{.max_leaf_nodes = leaves}}
                                 : Step{DecisionTreeRegressor{.max_leaf_nodes = leaves}};
@@ -106,16 +99,26 @@ std::optional<double> giveaway_share(const Task& task, const std::vector<Fold>& 
 }
 
 std::string giveaway_message(const std::string& name, const Column& column, const Task& task, double share) {
-  const bool may_be_an_entity =
-      column.type() == ColumnType::category && distinct_count(column) >= fewest_rows;
   return fmt::format(
       "column '{}' alone nearly gives '{}': it removes {:.1f}% of the error of guessing. If it is known only "
       "after the outcome, drop it{}",
       name, task.roles().target, 100 * share,
-      may_be_an_entity ? "; if it names an entity, make it the group" : "");
+      may_name_entities(column) ? "; if it names an entity, make it the group" : "");
 }
 
 }  // namespace
+
+bool is_named_like_an_id(const std::string& name) {
+  const std::string lower = ascii_lower(name);
+  if (!lower.ends_with("id")) return lower.starts_with("id_");
+  if (name.size() == 2) return true;
+  const auto before = static_cast<unsigned char>(name[name.size() - 3]);
+  return std::isalpha(before) == 0 || (std::islower(before) != 0 && name[name.size() - 2] == 'I');
+}
+
+bool may_name_entities(const Column& column) {
+  return column.type() == ColumnType::category && distinct_count(column) >= fewest_rows;
+}
 
 std::size_t distinct_count(const Column& column) {
   if (column.type() != ColumnType::number && column.type() != ColumnType::integer)

@@ -76,11 +76,12 @@ void find_shared_entities(const Task& train, const Task& test, Findings& finding
   const Table tested = test.table();
   // Beside a group, an id such as a visit's number only tells its rows apart.
   Names names = train.roles().group.empty() ? train.roles().ids : Names{train.roles().group};
-  for (const AuditFinding& finding : findings) {
-    if (finding.risk != Risk::gives_away_target) continue;
-    const Column& column = trained[finding.column];
-    if (column.type() == ColumnType::category && distinct_count(column) >= fewest_rows)
-      names.push_back(finding.column);
+  for (const auto& [name, column] : train.features().columns()) {
+    const auto found = std::ranges::find(findings, name, &AuditFinding::column);
+    const bool is_suspect = found == findings.end()
+                                ? is_named_like_an_id(name) && distinct_count(column) >= fewest_rows
+                                : found->risk == Risk::gives_away_target && may_name_entities(column);
+    if (is_suspect) names.push_back(name);
   }
   for (const std::string& name : names) {
     if (const Column* column = tested.find(name)) find_shared_values(name, trained[name], *column, findings);

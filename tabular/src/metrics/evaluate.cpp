@@ -68,8 +68,7 @@ std::string format_as(const Evaluation& evaluation) {
   constexpr std::size_t most_labels_shown = 20;
   std::string text = fmt::format("{:<19}{}", "rows", evaluation.rows);
   if (!evaluation.positive.empty()) text += fmt::format("\n{:<19}{}", "positive label", evaluation.positive);
-  for (const auto& [metric, value] : evaluation.scores)
-    text += fmt::format("\n{:<18} {:#.4g}", metric, value);
+  for (const auto& [metric, value] : evaluation.scores) text += fmt::format("\n{:<18} {:.5g}", metric, value);
   if (evaluation.confusion && evaluation.confusion->labels.size() <= most_labels_shown) {
     text += "\n\n" + to_string(evaluation.confusion->table());
   }

@@ -98,13 +98,13 @@ Comparison compare(const Scorer& metric, const Outcomes& first, const Outcomes& 
 }
 
 std::string format_as(const Interval& interval) {
-  return fmt::format("{:#.4g} ({:#.4g} to {:#.4g})", interval.value, interval.low, interval.high);
+  return fmt::format("{:.5g} ({:.5g} to {:.5g})", interval.value, interval.low, interval.high);
 }
 
 std::string format_as(const Comparison& comparison) {
   const auto& [metric, first, second, lead] = comparison;
   const std::string_view verdict = lead.low > 0 ? "the first is better" : "the second is better";
-  return fmt::format("{} {:#.4g} against {:#.4g}, a lead of {}: {}", metric, first, second, lead,
+  return fmt::format("{} {:.5g} against {:.5g}, a lead of {}: {}", metric, first, second, lead,
                      comparison.is_noise() ? "the difference may be noise" : verdict);
 }
 

@@ -112,7 +112,7 @@ bool SearchRun::is_out_of_time() const {
 void SearchRun::count(const Trial& trial) {
   const double score = mean_score(trial, 0, metrics_.size());
   if (std::isnan(best_score_) || metrics_[0].lead(score, best_score_) > 0) best_score_ = score;
-  const std::string detail = fmt::format("best {} {:#.4g}", metrics_[0].name(), best_score_.load());
+  const std::string detail = fmt::format("best {} {:.5g}", metrics_[0].name(), best_score_.load());
   outer().on_progress({.activity = activity, .done = ++done_, .total = planned_, .detail = detail});
 }
 

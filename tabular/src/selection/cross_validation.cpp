@@ -139,7 +139,7 @@ CrossValidation cross_validate(const Step& estimator, const Task& task,
 std::string format_as(const CrossValidation& result) {
   std::string text = fmt::format("{:<25}{}", "folds", result.folds.rows());
   for (const std::string& score : result.scores)
-    text += fmt::format("\n{:<24} {:#.4g} ± {:#.2g}", score, result.mean(score), result.deviation(score));
+    text += fmt::format("\n{:<24} {:.5g} ± {:.3g}", score, result.mean(score), result.deviation(score));
   return text;
 }
 

@@ -126,7 +126,7 @@ std::string format_as(const Protocol& protocol) {
   return fmt::format(
       "The best of {} candidates, cross-validated on {} rows:\n{}\n\nThe first, tested once on {} other "
       "rows{}:\n{}\n\n"
-      "Its {} is {:#.4g}, with a 95% interval from {:#.4g} to {:#.4g}. It {}.",
+      "Its {} is {:.5g}, with a 95% interval from {:.5g} to {:.5g}. It {}.",
       protocol.search.table.rows(), protocol.rows.train.size(), protocol.search.leaders(5),
       protocol.rows.test.size(),
       protocol.test.positive.empty() ? "" : fmt::format(", with '{}' as positive", protocol.test.positive),

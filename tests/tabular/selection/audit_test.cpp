@@ -96,6 +96,14 @@ TEST_CASE("entities on both sides of a split flatter the score, and the audit sa
   REQUIRE(summary(findings) == Names{"gives_away_target entidad", "shared_entities entidad"});
   CHECK(findings[1].figure == expected_number("/entities/by_row/shared_entities"));
 
+  for (Seed seed = 0; seed < 10; ++seed)
+    CHECK_THROWS_AS(run_protocol(task, {.folds = {.seed = seed}}), LeakError);
+  const Column numbers = Column::of_integers(cells(task.rows(), [](auto row) { return row / 8; }));
+  const Table numbered{{"patient_id", numbers}};
+  CHECK(summary(audit(train.with_features(numbered.take(train.source_rows())),
+                      test.with_features(numbered.take(test.source_rows())))) ==
+        Names{"shared_entities patient_id"});
+
   const Task grouped{task.table().with("group", entity), {.target = "etiqueta", .group = "group"}};
   const auto [known, unknown] = train_test_split(grouped, {.test_size = 0.3, .seed = 42});
   CHECK(to_vector(unknown.source_rows()) == expected_rows("/entities/by_entity/held"));
