@@ -76,24 +76,33 @@ def scikit_learn(given: Input) -> Work:
     )
 
 
+SHAPES = {
+    "standard": {"rows": 900, "columns": 13, "hidden": 16, "batch": 64, "epochs": 80},
+    "wide": {"rows": 30_000, "columns": 500, "hidden": 256, "batch": 200, "epochs": 2},
+    "long": {"rows": 300_000, "columns": 30, "hidden": 100, "batch": 200, "epochs": 1},
+    "toy": {"rows": 90, "columns": 13, "hidden": 16, "batch": 64, "epochs": 2},
+}
+
 ROWS = [
     Row(
         name="train-small",
         goal=2.5,
-        shapes={
-            "standard": {"rows": 900, "columns": 13, "hidden": 16, "batch": 64, "epochs": 80},
-            "wide": {"rows": 30_000, "columns": 500, "hidden": 256, "batch": 200, "epochs": 2},
-            "long": {"rows": 300_000, "columns": 30, "hidden": 100, "batch": 200, "epochs": 1},
-            "toy": {"rows": 90, "columns": 13, "hidden": 16, "batch": 64, "epochs": 2},
-        },
+        shapes=SHAPES,
         make_data=make_data,
         cauce=Native("bench-nn", "train-small"),
-        variants={"cauce, MLPClassifier": Native("bench-nn", "train-small-mlp")},
         peers={
             "LibTorch loop": Native("bench-nn", "train-small-libtorch"),
             "LibTorch loop, 1 thread": Native("bench-nn", "train-small-libtorch-1"),
             "PyTorch": Python(pytorch),
-            "scikit-learn": Python(scikit_learn),
         },
-    )
+    ),
+    # The same job for the built-in perceptron, which like scikit-learn's needs no autograd.
+    Row(
+        name="train-mlp",
+        goal=2,
+        shapes=SHAPES,
+        make_data=make_data,
+        cauce=Native("bench-nn", "train-small-mlp"),
+        peers={"PyTorch": Python(pytorch), "scikit-learn": Python(scikit_learn)},
+    ),
 ]
