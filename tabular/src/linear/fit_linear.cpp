@@ -44,6 +44,11 @@ Objective objective_of(const MeanLoss& loss, const LinearProblem& problem, doubl
   factors.resize(design.dense_count(), 0);
   factors.resize(design.width(), 1);
   std::vector<double> diagonal(design.dense_count(), curvature);
+  // With more columns than rows, most directions curve only by their penalty.
+  if (design.numeric.size() > design.rows && problem.l2 > 0 && problem.l1 == 0) {
+    for (std::size_t i = 0; i < design.numeric.size(); ++i)
+      diagonal[i] = problem.l2 * factors[i] * factors[i] + 1e-6 * curvature;
+  }
   const double total =
       problem.weights.empty() ? design.rows : std::reduce(problem.weights.begin(), problem.weights.end());
   for (const Design::OneHot& one_hot : design.one_hot) {

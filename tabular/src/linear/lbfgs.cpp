@@ -74,7 +74,7 @@ bool minimize_by_lbfgs(const Objective& objective, Parameters& at, Stopping& sto
     }
     const double gain = -step.dot(slope);
     // The memory misses the flattest directions, where more is left to gain than it promises.
-    if (objective.is_negligible(1000 * gain, point, stopping.tolerance)) return true;
+    if (objective.is_negligible(50 * gain, point, stopping.tolerance)) return true;
 
     double length = 1;
     std::optional<Iterate> next = backtrack(objective, point, gain, length, [&](double share) {

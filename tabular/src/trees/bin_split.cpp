@@ -42,13 +42,15 @@ BinSplit split_levels(const Bins& bins, const Sums* sums, const SplitLimits& lim
   std::array<Entry, sums_per_column> room;
   const std::span<const Entry> sorted = sort_values({means.data(), bins.count + 1}, room.data());
 
+  if (sorted.size() < 2) return {};
+
   BinSplit split;
   std::array<Sums, sums_per_column / 2 + 8> ordered;
   for (const std::size_t from_end : {0, 1}) {
     const auto bin_at = [&](std::size_t i) {
       return position_of(sorted[from_end == 1 ? sorted.size() - 1 - i : i]);
     };
-    const std::size_t count = std::max((sorted.size() + 1) / 2, from_end) - from_end;
+    const std::size_t count = (sorted.size() + 1) / 2 - from_end;
     for (std::size_t i = 0; i < count; ++i) ordered[i] = sums[bin_at(i)];
     const BinCut cut = best_bin({.bins = {ordered.data(), count}}, limits);
     if (cut.score <= split.score) continue;
