@@ -1,5 +1,6 @@
 #include <cauce/core/ascii.hpp>
 #include <cauce/core/observer.hpp>
+#include <cauce/core/spelling.hpp>
 #include <cauce/io/csv.hpp>
 #include <cauce/io/read.hpp>
 
@@ -124,7 +125,10 @@ Task read_task(const std::filesystem::path& path, const Roles& roles, const Decl
   TableReader reader{source_of(path, options), options};
   const Table table = reader.read_whole();
   if (table.rows() == 0) throw DataError{"'{}' has a header but no rows", path.string()};
-  return Task{table, roles}.with_declarations(
+  std::vector<NamedColumn> columns;
+  for (std::string& name : respell_names(table.names(), Dictionary{roles.columns()}))
+    columns.push_back({std::move(name), table[columns.size()]});
+  return Task{Table{std::move(columns), table.rows()}, roles}.with_declarations(
       Declarations{{kept.columns().begin(), kept.columns().end()}, reader.conventions()});
 }
 

@@ -85,7 +85,10 @@ void TableReader::make_requests() {
 }
 
 TableReader::Request& TableReader::request_named(const std::string& name) {
-  const auto found = std::ranges::find(requests_, name, &Request::name);
+  Names names(requests_.size());
+  std::ranges::transform(requests_, names.begin(), &Request::name);
+  const Names respelled = respell_names(names, Dictionary{{name}});
+  const auto found = requests_.begin() + (std::ranges::find(respelled, name) - respelled.begin());
   if (found != requests_.end()) return *found;
   throw DataError{"'{}' has no column '{}'{}", source_.name, name, suggestion(name, source_.header)};
 }

@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(Shell, "input past a limit is refused within 1 GB, even if it 
   check_refused("limit of 64 MiB", "echo a,b; printf '1,\"'; yes");
   check_refused("limit of 64 MiB", "cat /dev/zero | gzip -1");
   check_refused("limit of 1000000 columns", "yes a, | head -n 5000000 | tr -d '\\n'");
-  check_refused("nests more than 128 deep", "printf '{\"a\":'; yes [ | head -n 1000000 | tr -d '\\n'");
+  check_refused("nests more than 128 deep", R"(printf '{"a":'; yes [ | head -n 1000000 | tr -d '\n')");
   check_refused("cells for each byte", "seq 1000000 | sed 's/.*/{\"&\":1}/'");
   check_fails(2, "nests more than 128 deep",
               "ulimit -d 1000000; (yes [ | head -n 20000000) > deep.json; cauce fit data/iris.csv --spec "

@@ -230,6 +230,13 @@ TEST_CASE_FIXTURE(ScratchFolder, "the usual spelling settles only what a file le
             .conventions() == german);
 }
 
+TEST_CASE_FIXTURE(ScratchFolder, "a role or an option finds its column in any letter case") {
+  const auto file = write("t", "SIZE,NOTE,ZIP,KIND\n1,x,10,a\n2,y,20,b\n");
+  const Task task = read_task(file, {.target = "kind"}, {}, {.text = {"zip"}, .drop = {"Note"}});
+  CHECK(task.table().names() == Names{"SIZE", "ZIP", "kind"});
+  CHECK(task.features()["ZIP"] == Column::of_texts({"10", "20"}));
+}
+
 TEST_CASE_FIXTURE(ScratchFolder, "a chunk is read by what later rows prove, as the whole file is") {
   const ReadOptions options{.usual = {'.', DateOrder::day_first}};
   const auto file =
