@@ -35,7 +35,7 @@ Table in_chunks(const std::filesystem::path& path, const ReadOptions& options, s
 
 Table random_table(Seed seed) {
   Random random{seed};
-  const auto or_missing = [&](auto cell, decltype(cell) missing) {
+  const auto or_missing = [&]<class Cell>(const Cell& cell, const std::type_identity_t<Cell>& missing) {
     return random.below(5) == 0 ? missing : cell;
   };
   std::vector<double> numbers{0.5};

@@ -42,8 +42,7 @@ TEST_CASE("a table reads the same however it was saved") {
            "name;age;height\nAna;31;1,62\nLi, Wei;;1,8\n;1.200;-0,5\n",
            "sep=;\nname;age;height\nAna;31;1,62\nLi, Wei;-;1,8\n;1 200;-0,5\n",
            "Staff, 2026\n\nname,age,height\nAna,31,1.62\n\"Li, Wei\",,1.8\n,1200,-0.5\n",
-           "Staff;;;\nSaved:;today;;\n;;;\nname;age;height;\nAna;31;1.62;\n;;;\nLi, Wei;;1.8;\n;1200;-0.5;\n "
-           "\n",
+           "Pay;;;\nOn:;now;;\n;;;\nname;age;height;\nAna;31;1.62;\n;;;\nLi, Wei;;1.8;\n;1200;-0.5;\n \n",
            " name , \"age\",height\n Ana ,+31, 1.62\n\"Li, Wei\",  ,1.8\n ,1200,-0.5\n",
            "name,age,height\nAna,31,1.62,\n\"Li, Wei\",,1.8,\n,1200,-0.5,\n",
            "name,age,height\nAna,31,1.62\n\"Li, Wei\",,1.8\n,1200,-0.5\nTotal,1231,\n",

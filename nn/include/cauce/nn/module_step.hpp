@@ -88,9 +88,9 @@ Traits module_traits(Kind kind);
 /// `Net::step_name`, then "Transformer", "Classifier" or "Regressor".
 template <class Net, Kind StepKind>
 inline constexpr auto module_step_name = [] {
-  constexpr std::string_view suffix = StepKind == Kind::transformer
-                                          ? "Transformer"
-                                          : (StepKind == Kind::classifier ? "Classifier" : "Regressor");
+  constexpr std::array<std::string_view, 3> suffixes{"Transformer", "Classifier", "Regressor"};
+  // NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes the template's argument for one.
+  constexpr std::string_view suffix = suffixes[static_cast<std::size_t>(StepKind)];
   std::array<char, Net::step_name.size() + suffix.size()> text{};
   std::ranges::copy(suffix, std::ranges::copy(Net::step_name, text.begin()).out);
   return text;
