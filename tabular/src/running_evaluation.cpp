@@ -1,15 +1,14 @@
 #include <cauce/core/categories.hpp>
 #include <cauce/core/error.hpp>
-#include <cauce/core/observer.hpp>
 #include <cauce/tabular/running_evaluation.hpp>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
+
+#include "metrics/evaluation_parts.hpp"
 
 namespace cauce {
 namespace {
@@ -157,10 +156,7 @@ struct RunningEvaluation::State {
       result.positive = model.signature().roles.positive;
     }
     const Dictionary labels = recode(categorize(truth), model.classes().names()).levels();
-    if (const auto unknown = labels.levels().subspan(model.classes().size()); !unknown.empty()) {
-      warn(fmt::format("the model never saw {} in '{}', so those rows count as wrong", quoted_list(unknown),
-                       model.signature().roles.target));
-    }
+    warn_of_unseen(labels, model, model.signature().roles.target);
     if (labels.size() <= ConfusionMatrix::max_labels)
       result.confusion = confusion_matrix(truth, predicted, weights);
     return result;
@@ -194,12 +190,7 @@ RunningEvaluation::~RunningEvaluation() = default;
 
 void RunningEvaluation::add(const Table& table) {
   const Model& model = state_->model;
-  const Roles& fitted = model.signature().roles;
-  const Task task{table,
-                  {.target = fitted.target,
-                   .weight = table.find(fitted.weight) != nullptr ? fitted.weight : "",
-                   .problem = fitted.problem,
-                   .na_is_class = fitted.na_is_class}};
+  const Task task = task_to_score(model, table);
   const Array<double> outputs = model.outputs(table);
   const Weights weights = task.weights();
   const long double weight =

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "evaluation_parts.hpp"
+
 namespace cauce {
 namespace {
 
@@ -22,6 +24,22 @@ std::vector<Scorer> metrics_for(const Model& model, const Outcomes& outcomes, st
 }
 
 }  // namespace
+
+Task task_to_score(const Model& model, const Table& table) {
+  const Roles& fitted = model.signature().roles;
+  return {table,
+          {.target = fitted.target,
+           .weight = table.find(fitted.weight) != nullptr ? fitted.weight : "",
+           .problem = fitted.problem,
+           .na_is_class = fitted.na_is_class}};
+}
+
+void warn_of_unseen(const Dictionary& labels, const Model& model, std::string_view target) {
+  const auto unseen = labels.levels().subspan(model.classes().size());
+  if (unseen.empty()) return;
+  warn(fmt::format("the model never saw {} in '{}', so those rows count as wrong", quoted_list(unseen),
+                   target));
+}
 
 double Evaluation::operator[](std::string_view metric) const {
   Names known;
@@ -41,10 +59,7 @@ Evaluation evaluate(const Model& model, const Task& task, const std::vector<Scor
   }
   if (model.kind() != Kind::classifier) return result;
 
-  if (const auto unknown = outcomes.labels.levels().subspan(model.classes().size()); !unknown.empty()) {
-    warn(fmt::format("the model never saw {} in '{}', so those rows count as wrong", quoted_list(unknown),
-                     task.roles().target));
-  }
+  warn_of_unseen(outcomes.labels, model, task.roles().target);
   if (outcomes.labels.size() <= ConfusionMatrix::max_labels) {
     const Rows chosen(outcomes.predicted.begin(), outcomes.predicted.end());
     result.confusion = confusion_matrix(task.target(), model.classes().values().take(chosen), task.weights());
@@ -53,15 +68,7 @@ Evaluation evaluate(const Model& model, const Task& task, const std::vector<Scor
 }
 
 Evaluation evaluate(const Model& model, const Table& table, const std::vector<Scorer>& more) {
-  const Roles& fitted = model.signature().roles;
-  const std::string weight = table.find(fitted.weight) != nullptr ? fitted.weight : "";
-  return evaluate(model,
-                  Task{table,
-                       {.target = fitted.target,
-                        .weight = weight,
-                        .problem = fitted.problem,
-                        .na_is_class = fitted.na_is_class}},
-                  more);
+  return evaluate(model, task_to_score(model, table), more);
 }
 
 std::string format_as(const Evaluation& evaluation) {
